@@ -46,7 +46,9 @@ def _flags() -> list[str]:
         return []
     compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or ""
     # Cython's error paths make small functions look large, so GCC would call and not inline them.
-    inlining = ["-finline-limit=3000", "--param=large-function-growth=1000"]
+    inlining = ["-finline-limit=10000", "--param=large-function-growth=3000"]
+    inlining += ["--param=inline-unit-growth=300"]
+    inlining += ["-fno-inline-functions", "-fno-inline-functions-called-once"]  # `out_of_line`
     return ["-O3", "-g0", "-fno-wrapv", *(inlining if "gcc" in compiler else [])]
 
 

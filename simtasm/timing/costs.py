@@ -16,6 +16,7 @@ _PORT = "the port"
 # The scoreboard's first entries are when the wave's global and shared accesses will all be over.
 _ACCESSES = (0, 1)
 _NO_REGISTER = 2  # what an instruction without a destination writes; nothing waits for it
+ALWAYS_READY = 3  # nothing writes it
 
 _OUTSIDE_CLAUSES = ("control", "memory", "texture")
 _SPECIAL_CLASSES = ("imul", "idiv", "sfu")
@@ -53,7 +54,7 @@ class Costs:
             for routine in program.routines
             for found in program.instructions[routine.start : routine.end]
         ]
-        self.scoreboard_entries = _NO_REGISTER + 1 + len(self._entries)
+        self.scoreboard_entries = ALWAYS_READY + 1 + len(self._entries)
         self.pipe_units = [
             machine[f"{name}.units"] if name in ("alu", "scalar") else 1 for name in self._pipes
         ]
@@ -85,7 +86,7 @@ class Costs:
         return Cost(pipe, hold, latency, waits_for, destination, slots, ends_wave, needs_context)
 
     def _entry(self, register: Register) -> int:
-        return self._entries.setdefault(register, _NO_REGISTER + 1 + len(self._entries))
+        return self._entries.setdefault(register, ALWAYS_READY + 1 + len(self._entries))
 
     def _price(self, opcode: Opcode, scalar: bool) -> tuple[int, int, int, int]:
         """The pipe, the cycles that it is held, the latency and the VLIW slots."""

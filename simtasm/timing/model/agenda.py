@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from simtasm.timing.model.native import NEVER, Mask, bit, ints, lowest_bit, masks
+from simtasm.timing.model.native import NEVER, Mask, bit, ints, lowest_bit, masks, out_of_line
 
 HORIZON: Final = 64  # cycles: as many as a mask has bits
 
@@ -16,6 +16,7 @@ class Heap:
         self.cells = ints(3 * self.capacity, 0)  # key, tie and item
         self.lowest: int = NEVER
 
+    @out_of_line
     def push(self, key: int, tie: int, item: int) -> None:
         if self.size == self.capacity:
             self.cells.extend(ints(3 * self.capacity, 0))
@@ -23,6 +24,7 @@ class Heap:
         self.size += 1
         self._rise(self.size - 1, key, tie, item)
 
+    @out_of_line
     def pop(self) -> int:
         item = self.cells[2]
         self.size -= 1
@@ -72,13 +74,9 @@ class Agenda:
         self.first_due = ints(HORIZON, -1)  # each spoke's chain of wave numbers
         self.next_due = ints(0, -1)
         self.later = Heap()
-        self.spoke_words: int = (schedulers + 63) >> 6
-        self.due_schedulers = masks(HORIZON * self.spoke_words)
-        self.words_in_use = 0  # of each spoke: cores are made only as they are needed
-        self.word = 0  # no scheduler below this word is still due now
-
-    def add_scheduler(self, number: int) -> None:
-        self.words_in_use = (number >> 6) + 1
+        self.due_schedulers = masks(HORIZON * ((schedulers + 63) >> 6))  # [word, spoke]
+        self.schedulers = 0  # so far: cores are made only as they are needed
+        self.passed = 0  # a multiple of 64: no scheduler below it is still due now
 
     def add_wave(self) -> None:
         self.next_due.append(-1)
@@ -93,10 +91,14 @@ class Agenda:
         self.busy_spokes |= bit(spoke)
 
     def wake_scheduler(self, number: int, cycle: int) -> None:
-        """One that is due beyond the wheel wakes early, finds nothing to do and asks again."""
-        spoke = min(cycle, self.now + HORIZON - 1) & 63
-        self.due_schedulers[spoke * self.spoke_words + (number >> 6)] |= bit(number & 63)
+        """`cycle` is on the wheel."""
+        spoke = cycle & 63
+        self.due_schedulers[number & ~63 | spoke] |= bit(number & 63)
         self.busy_spokes |= bit(spoke)
+
+    def within_reach(self, cycle: int) -> int:
+        """A scheduler that is due beyond the wheel wakes early, and asks again."""
+        return min(cycle, self.now + HORIZON - 1)
 
     def take_wave(self) -> int:
         """A wave that is due now, in no particular order, or -1."""
@@ -110,13 +112,13 @@ class Agenda:
 
     def take_scheduler(self) -> int:
         """The lowest scheduler that is due now, or -1."""
-        first = (self.now & 63) * self.spoke_words
-        while self.word < self.words_in_use:
-            due = self.due_schedulers[first + self.word]
+        while self.passed < self.schedulers:
+            at = self.passed + (self.now & 63)
+            due = self.due_schedulers[at]
             if due:
-                self.due_schedulers[first + self.word] = due & (due - 1)
-                return 64 * self.word + lowest_bit(due)
-            self.word += 1
+                self.due_schedulers[at] = due & (due - 1)
+                return self.passed + lowest_bit(due)
+            self.passed += 64
         return -1
 
     def advance(self, latest: int) -> None:
@@ -130,4 +132,4 @@ class Agenda:
         elif self.busy_spokes:
             cycle = min(cycle, self.now + HORIZON - spoke + lowest_bit(self.busy_spokes))
         self.now = cycle
-        self.word = 0
+        self.passed = 0

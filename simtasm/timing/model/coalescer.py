@@ -3,7 +3,7 @@
 from typing import Final
 
 from simtasm.arch.machine import Machine
-from simtasm.timing.model.native import NEVER, Mask, Offsets, bit, ints
+from simtasm.timing.model.native import NEVER, Mask, Offsets, bit, ints, lowest_bit, out_of_line
 from simtasm.timing.model.ops import TEXTURE, Op
 
 MOST_COLUMNS: Final = 256  # four texels for each of 64 lanes
@@ -17,26 +17,25 @@ class Numbering:
 
     def __init__(self) -> None:
         self.count = 0
-        self.epoch = 1  # cells of earlier epochs count as empty, so that clearing is free
-        self.epochs = ints(_TABLE_MASK + 1, 0)
-        self.keys = ints(_TABLE_MASK + 1, 0)
-        self.numbers = ints(_TABLE_MASK + 1, 0)
+        self.zero = 1  # a cell holds this plus its number. Lower ones are empty: clearing is free
+        self.cells = ints(_TABLE_MASK + 1, 0)
+        self.keys = ints(MOST_COLUMNS, 0)
 
     def clear(self) -> None:
-        self.epoch += 1
+        self.zero += self.count
         self.count = 0
 
     def number(self, key: int) -> int:
         cell = (key ^ key >> 9 ^ key >> 18) & _TABLE_MASK
-        while self.epochs[cell] == self.epoch:
-            if self.keys[cell] == key:
-                return self.numbers[cell]
+        while (number := self.cells[cell] - self.zero) >= 0:
+            if self.keys[number] == key:
+                return number
             cell = (cell + 1) & _TABLE_MASK
-        self.epochs[cell] = self.epoch
-        self.keys[cell] = key
-        self.numbers[cell] = self.count
-        self.count += 1
-        return self.count - 1
+        number = self.count
+        self.cells[cell] = self.zero + number
+        self.keys[number] = key
+        self.count = number + 1
+        return number
 
     def is_new(self, key: int) -> bool:
         before = self.count
@@ -111,9 +110,10 @@ class Banks:
 class Coalescer:
     """Makes the record of a global access in `entries`.
 
-    First comes a header: the number of lines, the fewest sectors that could hold the same bytes,
-    and the number of words. Then for each line its number and a mask of its sectors. Then, for
-    an atomic, each word with the place of its sector among those lines and its number of lanes.
+    First comes a header: the numbers of lines and of sectors, the fewest sectors that could hold
+    the same bytes, and the number of words. Then for each line its number and a mask of its
+    sectors. Then, for an atomic, each word with the place of its sector among those lines and its
+    number of lanes.
     """
 
     def __init__(self, machine: Machine) -> None:
@@ -129,8 +129,10 @@ class Coalescer:
         self.numbering = Numbering()
         self.entries = ints(1 + 2 * MOST_COLUMNS, 0)
         self.length = 0
+        self.sectors = 0
         # For each active lane of the access at hand:
         self.touched = 0
+        self.in_own_sectors = False  # so that no two can have one address
         self.addresses = ints(MOST_COLUMNS, 0)
         self.lane_of = ints(MOST_COLUMNS, 0)
         self.place_of = ints(MOST_COLUMNS, 0)
@@ -140,6 +142,7 @@ class Coalescer:
     ) -> None:
         """For private memory, `base` counts the bytes of one lane in each earlier wave too."""
         self.length = 1
+        self.sectors = 0
         self.touched = 0
         together = self.width if op.kind == TEXTURE else self.served_together
         first: int = 0
@@ -158,7 +161,8 @@ class Coalescer:
         fewest = (self._distinct() * op.access_bytes - 1 >> self.sector_shift) + 1 if lines else 0
         if op.is_atomic:
             self._add_words()
-        self.entries[0] = lines | fewest << 16 | (self.length - 1 - lines) << 32
+        words = self.length - 1 - lines
+        self.entries[0] = lines | self.sectors << 16 | fewest << 32 | words << 48
 
     def move(self, distance: int) -> None:
         """Makes the record that of the same access, a multiple of `period` bytes further on."""
@@ -172,14 +176,16 @@ class Coalescer:
         self, offsets: Offsets, start: int, lanes: int, base: int, active: Mask, first_lane: int
     ) -> None:
         touched = self.touched
-        active >>= first_lane
-        for lane in range(lanes):
-            if active >> lane & 1:
-                self.addresses[touched] = base + offsets[start + lane]
-                self.lane_of[touched] = first_lane + lane
-                touched += 1
+        active = active >> first_lane & (bit(lanes - 1) << 1) - 1
+        while active:
+            lane = lowest_bit(active)
+            active &= active - 1
+            self.addresses[touched] = base + offsets[start + lane]
+            self.lane_of[touched] = first_lane + lane
+            touched += 1
         self.touched = touched
 
+    @out_of_line
     def _interleave(self, begin: int) -> None:
         """Puts each lane's word n beside its neighbours' word n."""
         for i in range(begin, self.touched):
@@ -196,12 +202,15 @@ class Coalescer:
                 return False
         return True
 
+    @out_of_line
     def _add_lines(self, begin: int, merge: bool) -> None:
         """Without `merge`, every lane asks for a line of its own."""
         self.numbering.clear()
-        first_entry = self.length
+        first_entry = length = self.length
         sector_shift = self.sector_shift
         line_shift = self.line_shift - sector_shift
+        in_line_mask = (1 << line_shift) - 1
+        sectors: int = 0
         previous: int = -1
         place: int = 0
         for i in range(begin, self.touched):
@@ -209,16 +218,24 @@ class Coalescer:
             if sector != previous or not merge:
                 previous = sector
                 line = sector >> line_shift
-                entry = first_entry + self.numbering.number(line) if merge else self.length
-                if entry == self.length:
-                    self.entries[entry] = line << 16
-                    self.length += 1
-                in_line = sector - (line << line_shift)
-                self.entries[entry] |= bit(in_line)
+                in_line = sector & in_line_mask
+                entry = first_entry + self.numbering.number(line) if merge else length
+                if entry == length:
+                    self.entries[entry] = line << 16 | bit(in_line)
+                    length += 1
+                    sectors += 1
+                else:
+                    sectors += ~self.entries[entry] >> in_line & 1
+                    self.entries[entry] |= bit(in_line)
                 place = (entry - 1) * SECTORS_A_LINE + in_line
             self.place_of[i] = place
+        self.length = length
+        self.sectors += sectors
+        self.in_own_sectors = merge and sectors == self.touched
 
     def _distinct(self) -> int:
+        if self.in_own_sectors:
+            return self.touched
         distinct: int = 1
         for i in range(1, self.touched):
             if self.addresses[i] > self.addresses[i - 1]:
@@ -233,6 +250,7 @@ class Coalescer:
             self.numbering.number(self.addresses[i])
         return self.numbering.count
 
+    @out_of_line
     def _add_words(self) -> None:
         self.numbering.clear()
         first_entry = self.length

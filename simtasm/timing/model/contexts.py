@@ -2,7 +2,7 @@
 
 from simtasm.arch.machine import Machine
 from simtasm.timing.model.agenda import Agenda, Heap
-from simtasm.timing.model.native import ints
+from simtasm.timing.model.native import ints, out_of_line
 from simtasm.timing.model.scheduler import Scheduler
 from simtasm.timing.model.wave import Wave
 
@@ -31,15 +31,15 @@ class Contexts:
 
     def admit(self, wave: Wave) -> None:
         """Takes a wave that can go on, before any issues in this cycle."""
-        now = self.agenda.now
         if not wave.may_compete():
-            queue: Heap = self.queues[wave.core]
-            queue.push(now, wave.age, wave.number)
-            self._note_change(wave.core)
+            self._enqueue(wave)
             return
+        now = self.agenda.now
         scheduler: Scheduler = self.schedulers[wave.scheduler]
+        if not scheduler.ready_count or scheduler.pipes.all_free > now:  # or else it is due now
+            cycle = max(now, scheduler.pipes.free[wave.op.pipe])
+            self.agenda.wake_scheduler(wave.scheduler, self.agenda.within_reach(cycle))
         scheduler.offer(wave, now)
-        self.agenda.wake_scheduler(wave.scheduler, max(now, scheduler.pipes.free[wave.op.pipe]))
 
     def release(self, wave: Wave) -> None:
         """Another wave can take the context in the next cycle."""
@@ -48,6 +48,7 @@ class Contexts:
             self.free[wave.core] += 1
             self._note_change(wave.core)
 
+    @out_of_line
     def grant(self) -> None:
         """Gives free contexts to the waves that have waited longest."""
         for i in range(self.due_count):
@@ -63,6 +64,13 @@ class Contexts:
                 self.admit(wave)
         self.due_count = 0
 
+    @out_of_line
+    def _enqueue(self, wave: Wave) -> None:
+        queue: Heap = self.queues[wave.core]
+        queue.push(self.agenda.now, wave.age, wave.number)
+        self._note_change(wave.core)
+
+    @out_of_line
     def _note_change(self, core: int) -> None:
         queue: Heap = self.queues[core]
         if queue.size and self.free[core] and not self.is_due[core]:

@@ -3,7 +3,7 @@
 from simtasm.arch.machine import Machine
 from simtasm.timing.model.grid import Grid, Group
 from simtasm.timing.model.memory import Cache
-from simtasm.timing.model.native import NEVER, Ints
+from simtasm.timing.model.native import NEVER, Ints, out_of_line
 from simtasm.timing.model.ops import PORT
 from simtasm.timing.model.scheduler import Scheduler
 
@@ -25,6 +25,7 @@ class Core:
         self.next_pass = 0  # the first cycle in which shared memory can start one
         self.first_for_port = 0  # the scheduler after the one that used it last
 
+    @out_of_line
     def fits(self, grid: Grid, placement: Ints) -> bool:
         """Whether a group fits. If so, `placement` gets the scheduler for each of its waves."""
         if (
@@ -56,13 +57,14 @@ class Core:
         for i in range(grid.group_waves):
             self._take_for_wave(group.placement[i], grid, sign)
 
+    @out_of_line
     def port_is_promised(self, asking: Scheduler, now: int) -> bool:
         """Whether a scheduler that issues later in this cycle wants the port, and comes first."""
         if self.first_for_port <= asking.place:
             return False  # those that come first have had their chance
         for later in range(self.first_for_port, self.scheduler_count):
             rival: Scheduler = self.schedulers[later]
-            position = rival.favourite(now, 0)
+            position = rival.favourite(now)
             if position >= 0 and rival.is_for_port(position):
                 return True
         return False

@@ -9,10 +9,10 @@ from simtasm.timing.model.contexts import Contexts
 from simtasm.timing.model.core import Core
 from simtasm.timing.model.grid import Grid, Group
 from simtasm.timing.model.log import Log
-from simtasm.timing.model.native import NEVER, Ints, ints
-from simtasm.timing.model.ops import Op
+from simtasm.timing.model.native import NEVER, Ints, ints, out_of_line
+from simtasm.timing.model.ops import ENTRY_CELLS, Op
 from simtasm.timing.model.scheduler import Scheduler
-from simtasm.timing.model.wave import ENTRY_CELLS, Wave
+from simtasm.timing.model.wave import Wave
 
 
 class Dispatcher:
@@ -47,6 +47,7 @@ class Dispatcher:
         self.waiting.append(grid)
         self.unfinished += 1
 
+    @out_of_line
     def dispatch(self) -> Grid | None:
         """Starts all the groups that can start now, or gives the grid that needs a log first."""
         room_at = self._free_room()
@@ -68,24 +69,28 @@ class Dispatcher:
         self.next_try = NEVER
         return None
 
+    @out_of_line
     def retire(self, wave: Wave) -> None:
         now = self.agenda.now
-        grid: Grid = wave.grid
         wave.settle(now)
-        grid.wave_cycles += now - wave.dispatched
+        wave.grid.wave_cycles += now - wave.dispatched
         if wave.history is not None:
             wave.history.done = now
             scheduler: Scheduler = self.schedulers[wave.scheduler]
-            scheduler.watched.remove(wave)
-        self.waves[wave.number] = None
-        self.spare_numbers.append(wave.number)
+            scheduler.stop_watching(wave)
         wave.group.unfinished -= 1
-        if wave.group.unfinished:
-            return
-        if wave.group.stay_end >= 0:
-            self.stays[wave.group.stay_end] = now
-        wave.group.leaves = now + self.refill_cycles
-        self.leaving.append(wave.group)
+        if not wave.group.unfinished:
+            self._retire_group(wave.group, now)
+        number = wave.number
+        self.spare_numbers.append(number)
+        self.waves[number] = None  # last, since this frees the wave
+
+    def _retire_group(self, group: Group, now: int) -> None:
+        grid: Grid = group.grid
+        if group.stay_end >= 0:
+            self.stays[group.stay_end] = now
+        group.leaves = now + self.refill_cycles
+        self.leaving.append(group)
         self.next_try = now
         grid.groups_done += 1
         if grid.groups_done == grid.groups:
@@ -123,7 +128,7 @@ class Dispatcher:
         core = Core(len(self.cores), self.machine, self.pipe_units)
         self.cores.append(core)
         self.schedulers.extend(core.schedulers)
-        self.agenda.add_scheduler(len(self.schedulers) - 1)
+        self.agenda.schedulers = len(self.schedulers)
         self.contexts.add_core()
         return core
 
@@ -155,7 +160,7 @@ class Dispatcher:
         number: int = self.spare_numbers.pop()
         scheduler: Scheduler = core.schedulers[place]
         op: Op = self.ops[group.grid.first_pc]
-        wave = Wave(number, group, log, row, op, self.scoreboards[number], scheduler.pipes)
+        wave: Wave = Wave(number, group, log, row, op, self.scoreboards[number], scheduler.pipes)
         wave.core = core.number
         wave.scheduler = scheduler.number
         wave.has_context = not self.contexts.are_scarce
@@ -168,6 +173,6 @@ class Dispatcher:
             history = wave.history = log.histories[row]
             history.core, history.scheduler, history.dispatched = core.number, place, now
             wave.watched_from, wave.watched_to = history.first_cycle, min(history.last_cycle, NEVER)
-            scheduler.watched.append(wave)
+            scheduler.watch(wave)
         scheduler.append(wave)
         self.contexts.admit(wave)

@@ -4,14 +4,20 @@ from typing import Final
 
 from simtasm.arch.machine import Machine
 from simtasm.timing.model.agenda import Agenda
-from simtasm.timing.model.coalescer import FIELD
+from simtasm.timing.model.coalescer import FIELD, MOST_COLUMNS
 from simtasm.timing.model.contexts import Contexts
 from simtasm.timing.model.core import Core
 from simtasm.timing.model.dispatcher import Dispatcher
-from simtasm.timing.model.grid import GLOBAL_REQUESTS, SHARED_REQUESTS, TEXTURE_REQUESTS, Group
+from simtasm.timing.model.grid import (
+    GLOBAL_REQUESTS,
+    SHARED_REQUESTS,
+    TEXTURE_REQUESTS,
+    Grid,
+    Group,
+)
 from simtasm.timing.model.memory import Cache, Memory
-from simtasm.timing.model.native import NEVER, ints
-from simtasm.timing.model.ops import END, SHARED, STORE, SYNCHRONIZE, TEXTURE, Op
+from simtasm.timing.model.native import NEVER, ints, out_of_line
+from simtasm.timing.model.ops import END, ENTRY_CELLS, SHARED, STORE, SYNCHRONIZE, TEXTURE, Op
 from simtasm.timing.model.scheduler import Scheduler
 from simtasm.timing.model.wave import Wave
 
@@ -28,6 +34,7 @@ class Issuer:
         self.cores: list[Core] = dispatcher.cores
         self.contexts: Contexts = dispatcher.contexts
         self.issues_once: bool = machine["issue_width"] == 1
+        self.packs: bool = machine["slots"] > 1
         self.memory = Memory(machine)
         self.interval: int = max(machine["issue_interval"], int(self.issues_once))
         self.yield_on_memory: bool = machine["yield_on_memory"]
@@ -35,10 +42,9 @@ class Issuer:
         self.pass_cycles: int = machine["shared.pass_cycles"]
         self.shared_replays: bool = machine["shared.replays"]
         self.line_cycles: int = machine["memory.line_cycles"]
-        self.atomic_lines = ints(64, 0)
+        self.lines = ints(MOST_COLUMNS, 0)  # of the access at hand
 
-    def issue(self, scheduler: Scheduler, wave: Wave) -> None:
-        now = self.agenda.now
+    def issue(self, scheduler: Scheduler, wave: Wave, now: int) -> None:
         op: Op = wave.op
         wave.charge_to_issue(now)
         wave.is_ready = False
@@ -48,9 +54,10 @@ class Issuer:
             done = now + op.latency
             if not op.packed:
                 scheduler.hold(op.pipe, now, op.hold)
-            wave.grid.slots_used += op.slots
-            wave.grid.bundles += op.starts_bundle
-            wave.control_until = done if op.silences else 0
+            if self.packs:
+                wave.grid.slots_used += op.slots
+                wave.grid.bundles += op.starts_bundle
+            wave.control_until = done * op.silences
         elif op.kind == SHARED:
             done = self._access_shared(scheduler, wave, now)
         else:
@@ -73,18 +80,20 @@ class Issuer:
         if self.contexts.are_scarce and self._yields(wave, issued):
             self.contexts.release(wave)
         if issued.synchronizes and scheduler.greedy:
-            scheduler.remove(wave)
-            scheduler.append(wave)
-            scheduler.after_last = 0
+            scheduler.send_to_back(wave)
         if issued.kind == SYNCHRONIZE:
-            wave.barrier_until = NEVER
-            wave.next_at_barrier = wave.group.first_at_barrier
-            wave.group.first_at_barrier = wave.number
-            self._stop_running(wave.group, wave.control_until)
+            self._wait_at_barrier(wave)
         elif wave.may_compete() and wave.operands_until <= now + self.issues_once:
             scheduler.offer(wave, now + 1)  # it is ready for the scheduler's next choice
         else:
             self.agenda.wake_wave(wave.number, max(wave.operands_until, now + 1))
+
+    @out_of_line
+    def _wait_at_barrier(self, wave: Wave) -> None:
+        wave.barrier_until = NEVER
+        wave.next_at_barrier = wave.group.first_at_barrier
+        wave.group.first_at_barrier = wave.number
+        self._stop_running(wave.group, wave.control_until)
 
     def _yields(self, wave: Wave, issued: Op) -> bool:
         return (
@@ -94,6 +103,7 @@ class Issuer:
             or not wave.op.needs_context
         )
 
+    @out_of_line
     def _end(self, scheduler: Scheduler, wave: Wave, done: int) -> None:
         scheduler.chosen = -1
         scheduler.remove(wave)
@@ -117,6 +127,7 @@ class Issuer:
             wave.barrier_until = group.barrier_opens
             self.agenda.wake_wave(wave.number, max(wave.operands_until, group.barrier_opens))
 
+    @out_of_line
     def _access_shared(self, scheduler: Scheduler, wave: Wave, now: int) -> int:
         core: Core = self.cores[wave.core]
         op: Op = wave.op
@@ -132,15 +143,16 @@ class Issuer:
                 hold = max(hold, core.next_pass - now)
         scheduler.hold(op.pipe, now, hold)
         done = max(last_pass + self.shared_latency, now + hold)
-        wave.write(_SHARED_ACCESSES, done)
+        wave.postpone(_SHARED_ACCESSES * ENTRY_CELLS, done)
         return done
 
+    @out_of_line
     def _access_global(self, scheduler: Scheduler, wave: Wave, now: int) -> int:
         core: Core = self.cores[wave.core]
         op: Op = wave.op
         header = wave.log.take(wave.row)
         lines = header & FIELD
-        near: Cache = self.memory.l2 if op.synchronizes else core.l1
+        near: Cache = core.l1
         if op.kind == TEXTURE:
             near = core.texture_cache
             hold = max(op.hold, lines)
@@ -150,24 +162,29 @@ class Issuer:
             core.hold_port(scheduler, now, hold)
 
         done = now + max(hold, op.latency)
-        sectors: int = 0
-        for i in range(lines):
-            entry = wave.log.take(wave.row)
-            sectors += count_sectors(entry & FIELD)
-            if op.kind == STORE:
-                done = max(done, self.memory.write(entry, wave.grid, now))
-            else:
-                done = max(done, self.memory.read(near, entry, i, wave.grid, now))
-            if op.is_atomic:
-                self.atomic_lines[i] = entry
-        if op.is_atomic:
+        wave.log.take_many(wave.row, lines, self.lines)
+        if op.kind == STORE:
+            done = max(done, self._write_lines(lines, wave.grid, now))
+        elif near.sets and not op.synchronizes:
             for i in range(lines):
-                done = max(done, self.memory.write(self.atomic_lines[i], wave.grid, now))
-            for _ in range(header >> 32):
+                done = max(done, self.memory.read(near, self.lines[i], wave.grid, now))
+        else:
+            for i in range(lines):
+                done = max(done, self.memory.read_far(self.lines[i], i, wave.grid, now))
+        if op.is_atomic:
+            done = max(done, self._write_lines(lines, wave.grid, now))
+            for _ in range(header >> 48):
                 done = max(done, self.memory.update(wave.log.take(wave.row), now))
         requests = TEXTURE_REQUESTS if op.kind == TEXTURE else GLOBAL_REQUESTS
-        self._count(wave, requests, sectors, header >> 16 & FIELD)
-        wave.write(_GLOBAL_ACCESSES, done)
+        self._count(wave, requests, header >> 16 & FIELD, header >> 32 & FIELD)
+        wave.postpone(_GLOBAL_ACCESSES * ENTRY_CELLS, done)
+        return done
+
+    @out_of_line
+    def _write_lines(self, lines: int, grid: Grid, now: int) -> int:
+        done: int = 0
+        for i in range(lines):
+            done = max(done, self.memory.write(self.lines[i], grid, now))
         return done
 
     def _count(self, wave: Wave, requests: int, transfers: int, fewest: int) -> None:
@@ -176,11 +193,3 @@ class Issuer:
         wave.op.requests += 1
         wave.op.transfers += transfers
         wave.op.fewest_transfers += fewest
-
-
-def count_sectors(sectors: int) -> int:
-    count: int = 0
-    while sectors:
-        sectors &= sectors - 1
-        count += 1
-    return count

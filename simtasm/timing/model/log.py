@@ -18,6 +18,7 @@ from simtasm.timing.model.native import (
     lowest_bit,
     masks_of,
     offsets_of,
+    out_of_line,
     repeats_row,
 )
 from simtasm.timing.model.ops import SHARED, Op
@@ -46,15 +47,19 @@ class Recorder:
             self.spare = self.cells[chunk + _LINK]
             return chunk
         if self.used == self.capacity:
-            growth = min(self.capacity, 1 << 17)
-            self.cells.extend(ints(growth, 0))
-            self.capacity += growth
+            self._grow()
         self.used += _LINK + 1
         return self.used - _LINK - 1
 
     def free_chunk(self, cell: int) -> None:
         self.cells[cell | _LINK] = self.spare
         self.spare = cell & ~_LINK
+
+    @out_of_line
+    def _grow(self) -> None:
+        growth = min(self.capacity, 1 << 17)
+        self.cells.extend(ints(growth, 0))
+        self.capacity += growth
 
 
 class Log:
@@ -134,16 +139,19 @@ class Log:
 
     def take(self, row: int) -> int:
         """The wave's oldest record."""
-        cell = self.heads[row]
-        if cell == self.tails[row]:
-            raise ValueError("an instruction was executed without its record")
-        if cell & _LINK == _LINK:
-            following = self.recorder.cells[cell]
-            self.recorder.free_chunk(cell)
-            cell = following
+        cell = self._next_to_read(row, self.heads[row])
         self.heads[row] = cell + 1
         self.held -= 1
         return self.recorder.cells[cell]
+
+    def take_many(self, row: int, count: int, records: Ints) -> None:
+        cell = self.heads[row]
+        for i in range(count):
+            cell = self._next_to_read(row, cell)
+            records[i] = self.recorder.cells[cell]
+            cell += 1
+        self.heads[row] = cell
+        self.held -= count
 
     def close(self, row: int) -> None:
         """Frees the last chunk of a wave that has issued `.end`, which has a record too."""
@@ -154,18 +162,32 @@ class Log:
             raise IndexError("the log has no such row")
         return row
 
-    def _push(self, row: int, record: int) -> None:
-        cell = self.tails[row]
+    def _next_to_read(self, row: int, cell: int) -> int:
+        if cell == self.tails[row]:
+            raise ValueError("an instruction was executed without its record")
+        if cell & _LINK != _LINK:
+            return cell
+        following = self.recorder.cells[cell]
+        self.recorder.free_chunk(cell)
+        return following
+
+    def _next_to_write(self, row: int, cell: int) -> int:
+        if cell & _LINK != _LINK:
+            return cell
+        chunk = self.recorder.new_chunk()
         if cell < 0:
-            cell = self.heads[row] = self.recorder.new_chunk()
-        elif cell & _LINK == _LINK:
-            chunk = self.recorder.new_chunk()
+            self.heads[row] = chunk
+        else:
             self.recorder.cells[cell] = chunk
-            cell = chunk
+        return chunk
+
+    def _push(self, row: int, record: int) -> None:
+        cell = self._next_to_write(row, self.tails[row])
         self.recorder.cells[cell] = record
         self.tails[row] = cell + 1
         self.held += 1
 
+    @out_of_line
     def _coalesce(
         self, row: int, op: Op, offsets: Offsets, start: int, columns: int, base: int, active: Mask
     ) -> None:
@@ -196,5 +218,11 @@ class Log:
         if op.kind == SHARED:
             self._push(row, self.recorder.banks.entry)
             return
-        for i in range(self.recorder.coalescer.length):
-            self._push(row, self.recorder.coalescer.entries[i])
+        cell = self.tails[row]
+        length = self.recorder.coalescer.length
+        for i in range(length):
+            cell = self._next_to_write(row, cell)
+            self.recorder.cells[cell] = self.recorder.coalescer.entries[i]
+            cell += 1
+        self.tails[row] = cell
+        self.held += length

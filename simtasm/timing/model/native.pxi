@@ -15,7 +15,8 @@ cdef extern from *:
     #else
     #define simtasm_lowest_bit __builtin_ctzll
     #endif
-    #define simtasm_cells(type, array) ((type *)((arrayobject *)(array))->data.ob_item)
+    /* Through Cython's union, the compiler would fetch the pointer again after every store. */
+    #define simtasm_cells(type, array) (*(type **)&((arrayobject *)(array))->data)
     #define simtasm_ints(array) simtasm_cells(int64_t, array)
     #define simtasm_masks(array) simtasm_cells(uint64_t, array)
     #define simtasm_offsets(array) simtasm_cells(unsigned int, array)
@@ -25,6 +26,7 @@ cdef extern from *:
     int64_t *int_cells "simtasm_ints" (void *array) noexcept
     uint64_t *mask_cells "simtasm_masks" (void *array) noexcept
     unsigned int *offset_cells "simtasm_offsets" (void *array) noexcept
+    void *borrowed_item "PyList_GET_ITEM" (void *items, Py_ssize_t position) noexcept
     long long lowest_bit "simtasm_lowest_bit" (unsigned long long mask) noexcept
 
 cdef carray.array NO_INTS = carray.array("q")
@@ -73,6 +75,14 @@ cdef inline bint repeats_row(carray.array offsets, long long start, long long co
     for i in range(columns):
         differences |= (row[i] - before[i]) ^ shift
     return not differences
+
+
+cdef inline long long count_bits(unsigned long long mask) noexcept:
+    """Of at most 16. Not every host has an instruction for it."""
+    mask -= mask >> 1 & 0x5555
+    mask = (mask & 0x3333) + (mask >> 2 & 0x3333)
+    mask = (mask + (mask >> 4)) & 0x0F0F
+    return (mask + (mask >> 8)) & 31
 
 
 cdef inline unsigned long long bit(long long position) noexcept:

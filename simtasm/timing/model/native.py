@@ -1,7 +1,7 @@
 """The few primitives that the compiled build replaces with those of `native.pxi`."""
 
 from operator import sub
-from typing import Any
+from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
@@ -11,6 +11,13 @@ Masks = list[int]
 Offsets = list[int]
 
 NEVER = 1 << 62
+
+_Method = TypeVar("_Method")
+
+
+def out_of_line(method: _Method) -> _Method:
+    """Marks a method that is long or seldom run. The others are compiled into their callers."""
+    return method
 
 
 def ints(length: int, fill: int) -> Ints:
@@ -40,6 +47,9 @@ def repeats_row(offsets: Offsets, start: int, columns: int) -> bool:
     """Whether the row at `start` is the row before it with one number added to all."""
     row, before = offsets[start : start + columns], offsets[start - columns : start]
     return len(set(map(sub, row, before))) == 1
+
+
+count_bits = int.bit_count
 
 
 def lowest_bit(mask: Mask) -> int:

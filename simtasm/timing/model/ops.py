@@ -6,8 +6,8 @@ from typing import Final
 from simtasm.bytecode.instruction import Instruction
 from simtasm.bytecode.program import Program
 from simtasm.records import has_target
-from simtasm.timing.costs import Cost, Costs
-from simtasm.timing.model.native import few_ints, ints
+from simtasm.timing.costs import ALWAYS_READY, Cost, Costs
+from simtasm.timing.model.native import few_ints, ints, out_of_line
 
 # Kinds, in an order that lets one comparison pick out a family.
 COMPUTE: Final = 0
@@ -24,6 +24,10 @@ TEXTURE: Final = 9
 STATE_COUNT: Final = 9  # the length of WAVE_STATES
 PORT: Final = 0  # the pipe of global accesses
 
+# A scoreboard entry's cells: when it is ready, and the `signature` of the Op that wrote it.
+ENTRY_CELLS: Final = 2
+KIND_BITS: Final = 4
+
 _KINDS_BY_FAMILY = {
     "launch": LAUNCH,
     "barrier": SYNCHRONIZE,
@@ -39,20 +43,24 @@ class Op:
         opcode = instruction.opcode
         self.pc = pc
         self.kind = kind_of(instruction, cost)
+        self.signature: int = pc << KIND_BITS | self.kind
         self.pipe: int = cost.pipe
         self.hold: int = cost.hold
         self.latency: int = cost.latency
-        self.destination: int = cost.destination
+        self.destination: int = cost.destination * ENTRY_CELLS
         self.slots: int = cost.slots
         self.packed: bool = cost.packed
         self.starts_bundle: bool = self.kind == COMPUTE and not cost.packed
         self.silences: bool = COMPUTE < self.kind < END  # its wave, until it completes
         self.needs_context: bool = cost.needs_context
         self.may_await_access: bool = cost.may_await_access
-        self.operand_count: int = len(cost.waits_for)
+        # In fours, and never none, so that the host can predict the loop over them.
+        entries = list(cost.waits_for)
+        entries += [ALWAYS_READY] * (-len(entries) & 3 if entries else 4)
+        self.operand_count: int = len(entries)
         self.operands = ints(self.operand_count, 0)
-        for position, entry in enumerate(cost.waits_for):
-            self.operands[position] = entry
+        for position, entry in enumerate(entries):
+            self.operands[position] = entry * ENTRY_CELLS
         self.ordered = ordered
         self.has_target: bool = has_target(opcode.name, opcode.timing_class)
         self.synchronizes: bool = opcode.synchronizes
@@ -75,6 +83,7 @@ class Op:
             self.latest_access = access
         self.latest_wait += cycles
 
+    @out_of_line
     def flush_waits(self) -> None:
         if self.latest_wait:
             access = self.latest_access

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from simtasm.timing.model.native import few_ints, ints
+from simtasm.timing.model.native import few_ints, ints, out_of_line
 
 _MOST_UNITS: Final = 8
 _MOST_PIPES: Final = 34  # those that a machine names, the port and the texture pipe
@@ -24,10 +24,12 @@ class Pipes:
         self.free = few_ints(_MOST_PIPES)
         self.blocked_from = few_ints(_MOST_PIPES)  # the latest stretch lasts from here to `free`
         self.blocked = few_ints(_MOST_PIPES)  # that stretch included
+        self.all_free = 0
 
     def hold(self, pipe: int, now: int, cycles: int) -> None:
         free = now + cycles if self.units[pipe] == 1 else self._hold_a_unit(pipe, now + cycles)
         self.free[pipe] = free
+        self.all_free = max(self.all_free, free)
         if free > now:
             self.blocked_from[pipe] = now + 1
             self.blocked[pipe] += free - now - 1
@@ -37,6 +39,11 @@ class Pipes:
         still_to_come = self.free[pipe] - max(cycle, self.blocked_from[pipe])
         return self.blocked[pipe] - max(still_to_come, 0)
 
+    def blocked_before_issues(self, pipe: int, cycle: int) -> int:
+        """The same, for a cycle that is after the latest `hold`."""
+        return self.blocked[pipe] - max(self.free[pipe] - cycle, 0)
+
+    @out_of_line
     def _hold_a_unit(self, pipe: int, until: int) -> int:
         """Takes the copy that has been free longest, and says when one is free again."""
         # The copies are kept in the order in which they come free.

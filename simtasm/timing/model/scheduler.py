@@ -1,10 +1,16 @@
 """Rule 3: which of a scheduler's ready waves issues."""
 
+from typing import Final
+
 from simtasm.arch.machine import Machine
-from simtasm.timing.model.native import NEVER, Mask, bit, lowest_bit, masks
+from simtasm.timing.model.native import NEVER, Mask, bit, lowest_bit, masks, out_of_line
 from simtasm.timing.model.ops import PORT
 from simtasm.timing.model.pipes import Pipes
 from simtasm.timing.model.wave import Wave
+
+_ANY_PIPE: Final = 63
+_ROW: Final = 64  # cells of `ready` for each 64 waves
+_ALL_BUT_FIRST: Final = 0xFFFFFFFFFFFFFFFE
 
 
 class Scheduler:
@@ -16,16 +22,20 @@ class Scheduler:
         self.number: int = core * machine["schedulers"] + place
         self.pipes = Pipes(pipe_units)
         self.greedy: bool = machine["policy"] == "gto"
+        # Shifted to the wave that issued last: that wave for gto, and those after it for lrr.
+        self.preference: Mask = 1 if self.greedy else _ALL_BUT_FIRST
         self.free_registers: int = machine["registers"] // machine["schedulers"]
         self.resident = 0  # for dispatch, which counts a wave until its group is done
         self.watched: list[Wave] = []
+        self.watches = False  # any wave
         self.order: list[Wave | None] = []  # with holes where waves have left
         self.words = 1
-        self.ready = masks(self.pipes.count)  # [word, pipe]
-        self.wanted_pipes: Mask = 0
+        self.ready = masks(_ROW)  # for each word, a mask for each pipe and one for all
+        self.ready_count = 0
         self.after_last = 0  # the position after that of the wave that issued last
         self.chosen = -1  # the position of the wave that is issuing
 
+    @out_of_line
     def append(self, wave: Wave) -> None:
         """Makes a wave the youngest."""
         if len(self.order) == 64 * self.words:
@@ -36,32 +46,53 @@ class Scheduler:
     def remove(self, wave: Wave) -> None:
         self.order[wave.position] = None
 
+    @out_of_line
+    def send_to_back(self, wave: Wave) -> None:
+        """Makes the wave that issued last the youngest, and takes its turn away."""
+        self.remove(wave)
+        self.append(wave)
+        self.after_last = 0
+
+    def watch(self, wave: Wave) -> None:
+        self.watched.append(wave)
+        self.watches = True
+
+    def stop_watching(self, wave: Wave) -> None:
+        self.watched.remove(wave)
+        self.watches = len(self.watched) > 0
+
     def offer(self, wave: Wave, cycle: int) -> None:
         """Takes a wave that from `cycle` on waits for nothing but its pipe and its turn."""
         wave.is_ready = True
-        wave.blocked_mark = self.pipes.blocked_before(wave.op.pipe, cycle)
-        self._mark(wave)
+        wave.blocked_mark = self.pipes.blocked_before_issues(wave.op.pipe, cycle)
+        self.ready_count += 1
+        self._flip(wave)
 
     def hold(self, pipe: int, now: int, cycles: int) -> None:
-        if len(self.watched):
+        if self.watches:
             self._settle_watched(pipe, now)
         self.pipes.hold(pipe, now, cycles)
 
-    def favourite(self, now: int, closed_pipes: Mask) -> int:
+    def favourite(self, now: int) -> int:
         """The position of the wave that the policy would issue now, or -1."""
-        pipes = self.wanted_pipes & ~closed_pipes
-        if self.words > 1:
-            return self._favourite_of_many(now, pipes)
-        ready = self._ready_for(0, pipes, now)
+        if self.words > 1 or self.pipes.all_free > now:
+            return self.favourite_from_pipe(PORT, now)
+        ready = self.ready[_ANY_PIPE]
         if not ready:
             return -1
         preferred = ready & self._preferred(0)
-        return lowest_bit(preferred if preferred else ready)
+        has_none: Mask = not preferred
+        return lowest_bit(preferred | ready * has_none)
 
-    def _favourite_of_many(self, now: int, pipes: Mask) -> int:
+    @out_of_line
+    def favourite_from_pipe(self, first_pipe: int, now: int) -> int:
+        """The same, among the waves whose pipe is `first_pipe` or a later one."""
         oldest: int = -1
         for word in range(self.words):
-            ready = self._ready_for(word, pipes, now)
+            ready: Mask = 0
+            for pipe in range(first_pipe, self.pipes.count):
+                is_free: Mask = self.pipes.free[pipe] <= now
+                ready |= self.ready[word * _ROW + pipe] * is_free  # with no branch to miss
             preferred = ready & self._preferred(word)
             if preferred:
                 return 64 * word + lowest_bit(preferred)
@@ -69,47 +100,37 @@ class Scheduler:
                 oldest = 64 * word + lowest_bit(ready)
         return oldest
 
-    def _preferred(self, word: int) -> Mask:
-        """Of 64 waves, the one that issued last for gto, and those after it for lrr."""
-        last = self.after_last - 1 - 64 * word
-        if self.greedy:
-            return bit(last) if 0 <= last < 64 else 0
-        return ~(bit(max(last + 1, 0)) - 1) if last < 63 else 0
-
     def is_for_port(self, position: int) -> bool:
-        return self.ready[(position >> 6) * self.pipes.count + PORT] >> (position & 63) & 1 == 1
+        wave: Wave | None = self.order[position]
+        assert wave is not None
+        return wave.op.pipe == PORT
 
     def choose(self, position: int) -> None:
         wave: Wave | None = self.order[position]
         assert wave is not None
-        pipe = wave.op.pipe
-        self.ready[(position >> 6) * self.pipes.count + pipe] ^= bit(position & 63)
-        others = self.ready[pipe]
-        for word in range(1, self.words):
-            others |= self.ready[word * self.pipes.count + pipe]
-        self.wanted_pipes ^= 0 if others else bit(pipe)
+        self._flip(wave)
+        self.ready_count -= 1
         self.chosen = position
         self.after_last = position + 1
 
+    @out_of_line
     def next_chance(self) -> int:
         """The first cycle in which a pipe that some wave is ready for is free."""
         soonest: int = NEVER
-        pipes = self.wanted_pipes
-        while pipes:
-            soonest = min(soonest, self.pipes.free[lowest_bit(pipes)])
-            pipes &= pipes - 1
+        for word in range(self.words):
+            for pipe in range(self.pipes.count):
+                is_unwanted: int = not self.ready[word * _ROW + pipe]
+                soonest = min(soonest, self.pipes.free[pipe] + is_unwanted * NEVER)
         return soonest
 
-    def _ready_for(self, word: int, pipes: Mask, now: int) -> Mask:
-        """Of 64 waves, those that are ready for one of these pipes that is free."""
-        waves: Mask = 0
-        while pipes:
-            pipe = lowest_bit(pipes)
-            pipes &= pipes - 1
-            is_free: Mask = self.pipes.free[pipe] <= now
-            waves |= self.ready[word * self.pipes.count + pipe] * is_free  # with no branch to miss
-        return waves
+    def _preferred(self, word: int) -> Mask:
+        """Of 64 waves, those that the policy takes before the oldest."""
+        last = self.after_last - 1 - 64 * word
+        if 0 <= last < 64:
+            return self.preference << last
+        return self.preference | 1 if last < 0 and not self.greedy else 0
 
+    @out_of_line
     def _settle_watched(self, pipe: int, now: int) -> None:
         wave: Wave
         for wave in self.watched:
@@ -117,10 +138,12 @@ class Scheduler:
             if in_sight and wave.is_ready and wave.op.pipe == pipe:
                 wave.settle(now)
 
-    def _mark(self, wave: Wave) -> None:
-        pipe = wave.op.pipe
-        self.ready[(wave.position >> 6) * self.pipes.count + pipe] |= bit(wave.position & 63)
-        self.wanted_pipes |= bit(pipe)
+    def _flip(self, wave: Wave) -> None:
+        """Puts a wave into the masks, or takes it out."""
+        row = wave.position & ~63
+        place = bit(wave.position & 63)
+        self.ready[row + wave.op.pipe] ^= place
+        self.ready[row + _ANY_PIPE] ^= place
 
     def _close_holes(self) -> None:
         before = self.order
@@ -138,7 +161,7 @@ class Scheduler:
                 self.order.append(wave)
         self.after_last = after_last
         self.words = len(self.order) // 48 + 1
-        self.ready = masks(self.words * self.pipes.count)
+        self.ready = masks(self.words * _ROW)
         for wave in self.order:
             if wave is not None and wave.is_ready:
-                self._mark(wave)
+                self._flip(wave)

@@ -16,7 +16,7 @@ from simtasm.timing.model.dispatcher import Dispatcher
 from simtasm.timing.model.grid import Grid
 from simtasm.timing.model.issuer import Issuer
 from simtasm.timing.model.log import Log, Recorder
-from simtasm.timing.model.native import NEVER, bit
+from simtasm.timing.model.native import NEVER, out_of_line
 from simtasm.timing.model.ops import LAUNCH, PORT, Op, make_ops
 from simtasm.timing.model.scheduler import Scheduler
 from simtasm.timing.model.tallies import tally_grid, tally_pcs
@@ -65,8 +65,9 @@ class Timing:
         private_bytes = self._program.footprint(routine, "private")
         due = self.cycle + self._machine["launch_cycles"]
         needs = demand(self._machine, *size)
-        self._grids[grid] = Grid(grid, routine.start, groups, needs, private_bytes, due)
-        self._dispatcher.add(self._grids[grid])
+        queued: Grid = Grid(grid, routine.start, groups, needs, private_bytes, due)
+        self._grids[grid] = queued
+        self._dispatcher.add(queued)
 
     def open_log(self, grid: int, groups: int) -> Log:
         """A log for the records of the grid's next `groups` groups."""
@@ -97,7 +98,8 @@ class Timing:
                     if grid is not None:
                         self.stop_grid = grid.number
                         return _NEED_GROUPS
-                self._contexts.grant()
+                if self._contexts.due_count:
+                    self._contexts.grant()
                 self._is_issuing = True
             stop = self._issue_waves(last)
             if stop is not None:
@@ -161,6 +163,7 @@ class Timing:
             by_age[wave.age] = ResidentWave(*place, wave.op.pc, state)
         return [by_age[age] for age in sorted(by_age)]
 
+    @out_of_line
     def _settled_waves(self) -> list[Wave]:
         waves = [found for found in self._dispatcher.waves if found is not None]
         wave: Wave
@@ -168,6 +171,7 @@ class Timing:
             wave.settle(self.cycle)
         return waves
 
+    @out_of_line
     def _report_finished_grid(self) -> None:
         """Grids that finish together are reported by number."""
         numbers = []
@@ -200,15 +204,18 @@ class Timing:
                 if wave.op.ordered:
                     self._note_ordered(wave)
                 launches: bool = wave.op.kind == LAUNCH
-                self._issuer.issue(scheduler, wave)
+                self._issuer.issue(scheduler, wave, now)
                 self.issued += 1
                 if launches:
                     self._stop_at(wave)
                     return _LAUNCH_ISSUED
                 if self.issued >= last:
                     return _PAUSED
-            if scheduler.wanted_pipes:
-                self._agenda.wake_scheduler(self._turn, max(scheduler.next_chance(), now + 1))
+            if scheduler.ready_count:
+                cycle = now + 1
+                if scheduler.pipes.all_free > cycle:
+                    cycle = self._agenda.within_reach(max(scheduler.next_chance(), cycle))
+                self._agenda.wake_scheduler(self._turn, cycle)
             self._turn = -1
         return None
 
@@ -221,20 +228,22 @@ class Timing:
         if not self._choices_left:
             return False
         self._choices_left -= 1
-        position = scheduler.favourite(now, 0)
+        position = scheduler.favourite(now)
         if position >= 0 and scheduler.is_for_port(position):
             core: Core = self._dispatcher.cores[scheduler.core]
             if core.port_is_promised(scheduler, now):
-                position = scheduler.favourite(now, bit(PORT))
+                position = scheduler.favourite_from_pipe(PORT + 1, now)
         if position >= 0:
             scheduler.choose(position)
         return position >= 0
 
+    @out_of_line
     def _stop_at(self, wave: Wave) -> None:
         self.stop_grid = wave.grid.number
         self.stop_log = wave.log
         self.stop_row = wave.row
 
+    @out_of_line
     def _note_ordered(self, wave: Wave) -> None:
         if self._ordered and self._ordered_pc == wave.op.pc:
             log, rows = self._ordered[len(self._ordered) - 1]

@@ -4,8 +4,8 @@ from typing import Final
 
 from simtasm.timing.model.grid import Grid, Group
 from simtasm.timing.model.log import Log
-from simtasm.timing.model.native import Ints
-from simtasm.timing.model.ops import LOAD, SHARED, Op
+from simtasm.timing.model.native import Ints, out_of_line
+from simtasm.timing.model.ops import KIND_BITS, LOAD, SHARED, Op
 from simtasm.timing.model.pipes import Pipes
 from simtasm.timing.results import WaveHistory
 
@@ -19,12 +19,6 @@ CONTROL: Final = 5
 BARRIER: Final = 6
 NO_CONTEXT: Final = 7
 DRAIN: Final = 8
-
-# The cells of a scoreboard entry.
-ENTRY_CELLS: Final = 3
-_READY_AT: Final = 0
-_WRITER_KIND: Final = 1
-_WRITER_PC: Final = 2
 
 
 class Wave:
@@ -72,36 +66,48 @@ class Wave:
     def may_compete(self) -> bool:
         return self.has_context or not self.op.needs_context
 
-    def write(self, entry: int, cycle: int) -> None:
+    def write(self, cell: int, cycle: int) -> None:
         """Notes that the instruction at hand makes a scoreboard entry ready at `cycle`."""
-        at = entry * ENTRY_CELLS
-        if cycle > self.scoreboard[at + _READY_AT]:
-            self.scoreboard[at + _READY_AT] = cycle
-            self.scoreboard[at + _WRITER_KIND] = self.op.kind
-            self.scoreboard[at + _WRITER_PC] = self.op.pc
+        self.scoreboard[cell] = cycle
+        self.scoreboard[cell + 1] = self.op.signature
+
+    def postpone(self, cell: int, cycle: int) -> None:
+        """The same, for an entry that an earlier instruction may hold for longer."""
+        if cycle > self.scoreboard[cell]:
+            self.write(cell, cycle)
 
     def await_operands(self, soonest: int) -> None:
         """Rule 4: finds when the next instruction's registers are ready."""
         until = soonest
-        for i in range(self.op.operand_count):
-            until = max(until, self.scoreboard[self.op.operands[i] * ENTRY_CELLS + _READY_AT])
+        i: int = 0
+        while True:
+            first_two = max(self._ready_at(i), self._ready_at(i + 1))
+            until = max(until, first_two, self._ready_at(i + 2), self._ready_at(i + 3))
+            i += 4
+            if i == self.op.operand_count:
+                break
         self.operands_until = until
         self.memory_until = 0
         self.awaits_global = False
         if self.op.may_await_access and until > soonest:
             self._await_accesses(soonest)
 
+    def _ready_at(self, operand: int) -> int:
+        return self.scoreboard[self.op.operands[operand]]
+
+    @out_of_line
     def _await_accesses(self, soonest: int) -> None:
         for i in range(self.op.operand_count):
-            at = self.op.operands[i] * ENTRY_CELLS
-            cycle = self.scoreboard[at + _READY_AT]
-            kind = self.scoreboard[at + _WRITER_KIND]
+            cycle = self._ready_at(i)
+            writer = self.scoreboard[self.op.operands[i] + 1]
+            kind = writer & ((1 << KIND_BITS) - 1)
             if cycle > soonest and kind >= SHARED:
                 self.awaits_global = self.awaits_global or kind >= LOAD
                 if cycle > self.memory_until:
                     self.memory_until = cycle
-                    self.awaited_access = self.scoreboard[at + _WRITER_PC]
+                    self.awaited_access = writer >> KIND_BITS
 
+    @out_of_line
     def settle(self, until: int) -> None:
         """Charges every cycle before `until`."""
         self.charge(CONTROL, min(self.control_until, until))
@@ -126,14 +132,14 @@ class Wave:
     def charge_to_issue(self, now: int) -> None:
         """Charges every cycle up to this one, in which the wave issues."""
         since = self.since
-        waited = max(self.barrier_until, self.memory_until) > since
+        waited: bool = max(self.barrier_until, self.memory_until) > since
         if waited or since > now or self.history is not None:
             self._settle_and_issue(now)
             return
         # The usual case of `settle`, in a straight line.
         silent_until = max(since, self.control_until)
         ready_from = max(silent_until, self.operands_until)
-        blocked = self.pipes.blocked_before(self.op.pipe, now) - self.blocked_mark
+        blocked = self.pipes.blocked[self.op.pipe] - self.blocked_mark  # all past: the pipe is free
         self._add(CONTROL, silent_until - since)
         self._add(DEPENDENCY, ready_from - silent_until)
         self._add(PIPE, blocked)
@@ -141,6 +147,7 @@ class Wave:
         self._add(ISSUED, 1)
         self.since = now + 1
 
+    @out_of_line
     def _settle_and_issue(self, now: int) -> None:
         self.settle(now)
         self.charge(ISSUED, now + 1)
@@ -151,6 +158,7 @@ class Wave:
         self.op.states[state] += cycles
         self.grid.states[state] += cycles
 
+    @out_of_line
     def _charge_up_to_latest_hold(self, blocked: int, until: int) -> int:
         """Puts a history's states in order, and gives the blocked cycles that are left.
 
@@ -171,6 +179,7 @@ class Wave:
         if self.history is not None:
             self._note_interval(since, state)
 
+    @out_of_line
     def _note_interval(self, start: int, state: int) -> None:
         assert self.history is not None
         if max(start, self.watched_from) < self.since and start <= self.watched_to:
