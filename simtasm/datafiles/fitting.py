@@ -56,10 +56,10 @@ class Target(NamedTuple):
             )
 
     def fit(self, array: NDArray[Any], locate: Callable[[int], Span] | None = None) -> NDArray[Any]:
-        """A new flat array of the buffer's type. `locate` finds an element in a text file."""
+        """A flat array of the buffer's type, or a view. `locate` finds an element in a file."""
         self.check_shape(array.shape)
         with np.errstate(all="ignore"):
-            result = array.astype(self.dtype, order="C").reshape(-1)
+            result = array.astype(self.dtype, order="C", copy=False).reshape(-1)
             if np.can_cast(array.dtype, self.dtype):
                 return result
             flat = array.reshape(-1)
@@ -96,7 +96,7 @@ class Target(NamedTuple):
 def convert(
     array_like: object, dtype: np.dtype[Any], shape: tuple[int, ...], what: str
 ) -> NDArray[Any]:
-    """A caller's numbers as a new flat array. `what` names them in an InputError."""
+    """A caller's numbers as a flat array, which may be a view. `what` names them in an error."""
     target = Target(np.dtype(dtype), tuple(shape), None, what)
     mask = getattr(array_like, "mask", None)
     if isinstance(mask, np.ndarray) and mask.any():

@@ -25,7 +25,7 @@ class _Format(NamedTuple):
 
 
 def read_array(path: Path, dtype: np.dtype[Any], shape: tuple[int, ...]) -> NDArray[Any]:
-    """The elements in a file as a new flat array. Raises InputError unless they fit the buffer."""
+    """The elements in a file as a flat array. Raises InputError unless they fit the buffer."""
     read = _format(path, shape, InputError).read
     target = Target(np.dtype(dtype), tuple(shape), str(path))
     return read(read_bytes(path, _SPARE_BYTES + _BYTES_PER_ELEMENT * target.elements), target)

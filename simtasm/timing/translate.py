@@ -252,6 +252,8 @@ class _Translator(ast.NodeTransformer):
                 pairs = zip(node.args, self.borrowed_parameters[method], strict=True)
                 values = [self._pointer(each) if lent else self.visit(each) for each, lent in pairs]
                 return ast.Call(self.visit(node.func), values, [])
+        if ast.unparse(node.func) == "prefetch":
+            return ast.Call(node.func, [self._pointer(node.args[0]), self.visit(node.args[1])], [])
         return self.generic_visit(node)
 
     def _can_borrow(self, node: ast.expr) -> bool:

@@ -42,7 +42,6 @@ def test_what_is_written_reads_back(tmp_path, extension, dtype, shape):
     back = read_array(path, dtype, shape)
     np.testing.assert_array_equal(back, array, strict=True)
     assert np.signbit(back[3]) == np.signbit(array[3])
-    assert back.flags.writeable
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,11 @@ FIELD: Final = 0xFFFF  # records pack their numbers into fields of 16 bits
 _TABLE_MASK: Final = 1023
 
 
+def lowest_bits(count: int) -> Mask:
+    """From 1 to 64 of them."""
+    return (bit(count - 1) << 1) - 1
+
+
 class Numbering:
     """Numbers the distinct keys of one access from 0, in the order that they first come."""
 
@@ -141,6 +146,10 @@ class Coalescer:
         self, op: Op, offsets: Offsets, start: int, columns: int, base: int, active: Mask
     ) -> None:
         """For private memory, `base` counts the bytes of one lane in each earlier wave too."""
+        is_plain: bool = not (self.strict or op.is_private or op.is_atomic or op.kind == TEXTURE)
+        in_one_part: bool = is_plain and columns <= self.served_together
+        if in_one_part and self._record_ascending(op, offsets, start, columns, base, active):
+            return
         self.length = 1
         self.sectors = 0
         self.touched = 0
@@ -158,11 +167,10 @@ class Coalescer:
         if op.kind == TEXTURE:
             self._add_lines(0, True)
         lines = self.length - 1
-        fewest = (self._distinct() * op.access_bytes - 1 >> self.sector_shift) + 1 if lines else 0
+        self._write_header(op, self._distinct() if lines else 0)
         if op.is_atomic:
             self._add_words()
-        words = self.length - 1 - lines
-        self.entries[0] = lines | self.sectors << 16 | fewest << 32 | words << 48
+            self.entries[0] |= self.length - 1 - lines << 48
 
     def move(self, distance: int) -> None:
         """Makes the record that of the same access, a multiple of `period` bytes further on."""
@@ -172,11 +180,52 @@ class Coalescer:
         for i in range(1 + lines, self.length):
             self.entries[i] += (distance >> 2) * (1 << 32)
 
+    @out_of_line
+    def _record_ascending(
+        self, op: Op, offsets: Offsets, start: int, columns: int, base: int, active: Mask
+    ) -> bool:
+        """Gives up if an address is below its neighbour's. If none is, repeats are side by side."""
+        sector_shift = self.sector_shift
+        line_sectors = 1 << self.line_shift - sector_shift
+        lines: int = 0
+        sectors: int = 0
+        distinct: int = 0
+        previous: int = -1
+        previous_sector: int = -line_sectors
+        active &= lowest_bits(columns)
+        while active:
+            address = base + offsets[start + lowest_bit(active)]
+            active &= active - 1
+            if address < previous:
+                return False
+            distinct += address != previous
+            previous = address
+            sector = address >> sector_shift
+            self.addresses[sectors] = sector
+            sectors += sector != previous_sector
+            previous_sector = sector
+        entry: int = -1
+        for i in range(sectors):
+            sector = self.addresses[i]
+            line = sector >> self.line_shift - sector_shift << 16
+            starts_line: int = line != entry & ~FIELD
+            lines += starts_line
+            entry = entry & (starts_line - 1) | line | bit(sector & (line_sectors - 1))
+            self.entries[lines] = entry
+        self.length = 1 + lines
+        self.sectors = sectors
+        self._write_header(op, distinct)
+        return True
+
+    def _write_header(self, op: Op, addresses: int) -> None:
+        fewest = (addresses * op.access_bytes + (1 << self.sector_shift) - 1) >> self.sector_shift
+        self.entries[0] = self.length - 1 | self.sectors << 16 | fewest << 32
+
     def _gather(
         self, offsets: Offsets, start: int, lanes: int, base: int, active: Mask, first_lane: int
     ) -> None:
         touched = self.touched
-        active = active >> first_lane & (bit(lanes - 1) << 1) - 1
+        active = active >> first_lane & lowest_bits(lanes)
         while active:
             lane = lowest_bit(active)
             active &= active - 1

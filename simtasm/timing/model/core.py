@@ -1,8 +1,8 @@
 """One core: its room for groups (rule 1), and what its schedulers share."""
 
 from simtasm.arch.machine import Machine
+from simtasm.timing.model.cache import Cache
 from simtasm.timing.model.grid import Grid, Group
-from simtasm.timing.model.memory import Cache
 from simtasm.timing.model.native import NEVER, Ints, out_of_line
 from simtasm.timing.model.ops import PORT
 from simtasm.timing.model.scheduler import Scheduler

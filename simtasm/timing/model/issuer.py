@@ -4,19 +4,14 @@ from typing import Final
 
 from simtasm.arch.machine import Machine
 from simtasm.timing.model.agenda import Agenda
-from simtasm.timing.model.coalescer import FIELD, MOST_COLUMNS
+from simtasm.timing.model.cache import Cache
+from simtasm.timing.model.coalescer import FIELD
 from simtasm.timing.model.contexts import Contexts
 from simtasm.timing.model.core import Core
 from simtasm.timing.model.dispatcher import Dispatcher
-from simtasm.timing.model.grid import (
-    GLOBAL_REQUESTS,
-    SHARED_REQUESTS,
-    TEXTURE_REQUESTS,
-    Grid,
-    Group,
-)
-from simtasm.timing.model.memory import Cache, Memory
-from simtasm.timing.model.native import NEVER, ints, out_of_line
+from simtasm.timing.model.grid import GLOBAL_REQUESTS, SHARED_REQUESTS, TEXTURE_REQUESTS, Group
+from simtasm.timing.model.memory import Memory
+from simtasm.timing.model.native import NEVER, out_of_line
 from simtasm.timing.model.ops import END, ENTRY_CELLS, SHARED, STORE, SYNCHRONIZE, TEXTURE, Op
 from simtasm.timing.model.scheduler import Scheduler
 from simtasm.timing.model.wave import Wave
@@ -42,7 +37,6 @@ class Issuer:
         self.pass_cycles: int = machine["shared.pass_cycles"]
         self.shared_replays: bool = machine["shared.replays"]
         self.line_cycles: int = machine["memory.line_cycles"]
-        self.lines = ints(MOST_COLUMNS, 0)  # of the access at hand
 
     def issue(self, scheduler: Scheduler, wave: Wave, now: int) -> None:
         op: Op = wave.op
@@ -162,29 +156,18 @@ class Issuer:
             core.hold_port(scheduler, now, hold)
 
         done = now + max(hold, op.latency)
-        wave.log.take_many(wave.row, lines, self.lines)
-        if op.kind == STORE:
-            done = max(done, self._write_lines(lines, wave.grid, now))
-        elif near.sets and not op.synchronizes:
-            for i in range(lines):
-                done = max(done, self.memory.read(near, self.lines[i], wave.grid, now))
-        else:
-            for i in range(lines):
-                done = max(done, self.memory.read_far(self.lines[i], i, wave.grid, now))
-        if op.is_atomic:
-            done = max(done, self._write_lines(lines, wave.grid, now))
+        wave.log.take_many(wave.row, lines, self.memory.lines)
+        if op.kind != STORE and near.sets and not op.synchronizes:
+            done = max(done, self.memory.read_through(near, lines, wave.grid, now))
+        elif op.kind != STORE:
+            done = max(done, self.memory.read_past(near, lines, wave.grid, now))
+        if op.kind == STORE or op.is_atomic:
+            done = max(done, self.memory.write(lines, wave.grid, now))
             for _ in range(header >> 48):
                 done = max(done, self.memory.update(wave.log.take(wave.row), now))
         requests = TEXTURE_REQUESTS if op.kind == TEXTURE else GLOBAL_REQUESTS
         self._count(wave, requests, header >> 16 & FIELD, header >> 32 & FIELD)
         wave.postpone(_GLOBAL_ACCESSES * ENTRY_CELLS, done)
-        return done
-
-    @out_of_line
-    def _write_lines(self, lines: int, grid: Grid, now: int) -> int:
-        done: int = 0
-        for i in range(lines):
-            done = max(done, self.memory.write(self.lines[i], grid, now))
         return done
 
     def _count(self, wave: Wave, requests: int, transfers: int, fewest: int) -> None:

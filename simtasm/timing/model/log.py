@@ -19,12 +19,13 @@ from simtasm.timing.model.native import (
     masks_of,
     offsets_of,
     out_of_line,
+    prefetch,
     repeats_row,
 )
 from simtasm.timing.model.ops import SHARED, Op
 from simtasm.timing.results import WaveHistory
 
-_LINK: Final = 15  # the last cell of a chunk says where the next one begins
+_LINK: Final = 31  # the last cell of a chunk says where the next one begins
 _PRIVATE_START = 1 << 32  # private memory lies above every buffer
 
 
@@ -146,10 +147,14 @@ class Log:
 
     def take_many(self, row: int, count: int, records: Ints) -> None:
         cell = self.heads[row]
-        for i in range(count):
+        taken: int = 0
+        while taken < count:
             cell = self._next_to_read(row, cell)
-            records[i] = self.recorder.cells[cell]
-            cell += 1
+            run = min(count - taken, _LINK - (cell & _LINK))
+            for i in range(run):
+                records[taken + i] = self.recorder.cells[cell + i]
+            taken += run
+            cell += run
         self.heads[row] = cell
         self.held -= count
 
@@ -169,6 +174,8 @@ class Log:
             return cell
         following = self.recorder.cells[cell]
         self.recorder.free_chunk(cell)
+        for ahead in range(8, _LINK + 9, 8):
+            prefetch(self.recorder.cells, following + ahead)
         return following
 
     def _next_to_write(self, row: int, cell: int) -> int:
@@ -220,9 +227,13 @@ class Log:
             return
         cell = self.tails[row]
         length = self.recorder.coalescer.length
-        for i in range(length):
+        pushed: int = 0
+        while pushed < length:
             cell = self._next_to_write(row, cell)
-            self.recorder.cells[cell] = self.recorder.coalescer.entries[i]
-            cell += 1
+            run = min(length - pushed, _LINK - (cell & _LINK))
+            for i in range(run):
+                self.recorder.cells[cell + i] = self.recorder.coalescer.entries[pushed + i]
+            pushed += run
+            cell += run
         self.tails[row] = cell
         self.held += length

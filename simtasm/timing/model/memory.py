@@ -1,177 +1,123 @@
-"""Rule 8: the caches, DRAM and contended words behind the cores' ports."""
-
-from typing import Final
+"""Rule 8: how long an access takes behind a core's port, in caches, DRAM and contended words."""
 
 from simtasm.arch.machine import Machine
+from simtasm.timing.model.cache import Cache
 from simtasm.timing.model.coalescer import FIELD, MOST_COLUMNS, SECTORS_A_LINE
-from simtasm.timing.model.grid import DRAM_BYTES, L1_HITS, L2_HITS, TEXTURE_HITS, Grid
-from simtasm.timing.model.native import Ints, Mask, count_bits, ints, lowest_bit, out_of_line
+from simtasm.timing.model.grid import DRAM_BYTES, L2_HITS, Grid
+from simtasm.timing.model.native import Ints, count_bits, ints, lowest_bit, out_of_line
 from simtasm.timing.model.words import BusyWords
 
-# The cells of a cached line. Two masks of sectors, and then when each sector arrives.
-_PRESENT: Final = 0
-_DIRTY: Final = 1
-_ARRIVALS: Final = 2
 
+class Dram:
+    """A queue of sectors. It counts thousandths of a byte, so that its rate may be a fraction."""
 
-class Cache:
-    """A set, made on demand, is its lines' tags and then their cells.
+    def __init__(self, machine: Machine) -> None:
+        self.latency: int = machine["dram.latency"]
+        sustained = machine["dram.bytes_per_cycle"] * machine["dram.efficiency"]
+        self.rate: int = round(1000 * sustained)
+        self.sector_cycles: int = 1000 * machine["sector_bytes"] // self.rate
+        self.sector_rest: int = 1000 * machine["sector_bytes"] % self.rate
+        self.cycle = 0  # the first with room left
+        self.taken = 0  # of that cycle
+        self.sectors = 0  # of the access at hand
 
-    Tags stand in order of use, the latest first. Each holds a line's number, as records do, and
-    in the lowest field the way that has its cells.
-    """
+    def begin_access(self, now: int) -> None:
+        self.sectors = 0
+        if self.cycle < now:
+            self.cycle = now
+            self.taken = 0
 
-    def __init__(self, machine: Machine, name: str) -> None:
-        lines: int = machine[f"{name}.bytes"] // machine["line_bytes"]
-        self.ways: int = min(machine[f"{name}.ways"], lines)
-        self.sets: int = lines // self.ways if lines else 0
-        self.latency: int = machine[f"{name}.latency"]
-        self.hit_counter: int = {"l1": L1_HITS, "l2": L2_HITS, "texture": TEXTURE_HITS}[name]
-        self.line_cells: int = _ARRIVALS + machine["line_bytes"] // machine["sector_bytes"]
-        self.set_cells: int = self.ways * (1 + self.line_cells)
-        self.sets_made = 0
-        self.starts = ints(0, -1)
-        self.capacity = 0
-        self.used = 0
-        self.cells = ints(0, 0)
-
-    def touch(self, line: int) -> int:
-        """The first cell of a line, which takes the oldest one's place if it is not there."""
-        sets = self.sets
-        index = line % sets if sets & (sets - 1) else line & (sets - 1)
-        if index >= self.sets_made or self.starts[index] < 0:
-            self._make_set(index)
-        first = self.starts[index]
-        end = first + self.ways
-        tag = self.cells[first]
-        later = first + 1
-        while tag >> 16 != line and later < end:
-            newer = tag
-            tag = self.cells[later]
-            self.cells[later] = newer
-            later += 1
-        self.cells[first] = line << 16 | tag & FIELD
-        at = end + (tag & FIELD) * self.line_cells
-        if tag >> 16 != line:
-            self.cells[at + _PRESENT] = 0
-            self.cells[at + _DIRTY] = 0
-        return at
-
-    def add_sectors(self, at: int, sectors: Mask) -> Mask:
-        """Marks sectors of a line as present, and gives those that were not."""
-        present: Mask = self.cells[at + _PRESENT]
-        self.cells[at + _PRESENT] = present | sectors
-        return sectors & ~present
-
-    @out_of_line
-    def _make_set(self, index: int) -> None:
-        if index >= self.sets_made:
-            made = min(self.sets, 2 * index + 64)
-            self.starts.extend(ints(made - self.sets_made, -1))
-            self.sets_made = made
-        if self.used == self.capacity:
-            growth = self.capacity + self.set_cells
-            self.cells.extend(ints(growth, 0))
-            self.capacity += growth
-        self.starts[index] = self.used
-        for way in range(self.ways):
-            self.cells[self.used + way] = ~FIELD | way  # no line has a negative number
-        self.used += self.set_cells
+    def serve(self, latency: int) -> int:
+        """Queues a sector. It is done when it is through, and `latency` after DRAM starts on it."""
+        self.sectors += 1
+        started = self.cycle
+        taken = self.taken + self.sector_rest
+        carry: int = taken >= self.rate
+        self.taken = taken - (self.rate & -carry)
+        self.cycle += self.sector_cycles + carry
+        return max(started + latency, self.cycle + (self.taken > 0))
 
 
 class Memory:
-    """What the cores share: L2 and DRAM."""
+    """What the cores share. Its methods are about the access whose lines are in `lines`."""
 
     def __init__(self, machine: Machine) -> None:
         self.l2 = Cache(machine, "l2")
-        self.dram_latency: int = machine["dram.latency"]
+        self.dram = Dram(machine)
         self.sector_bytes: int = machine["sector_bytes"]
         self.atomic_cycles: int = machine["atomic.cycles"]
-        # DRAM counts thousandths of a byte, so that its rate may be a fraction.
-        sustained = machine["dram.bytes_per_cycle"] * machine["dram.efficiency"]
-        self.dram_rate: int = round(1000 * sustained)
-        self.sector_cycles: int = 1000 * self.sector_bytes // self.dram_rate
-        self.sector_rest: int = 1000 * self.sector_bytes % self.dram_rate
-        self.dram_cycle = 0  # the first cycle with room left
-        self.dram_taken = 0  # of that cycle
-        self.dram_served = 0  # when the latest sector is through
-        self.arrivals = ints(MOST_COLUMNS * SECTORS_A_LINE, 0)  # of the latest access's sectors
         self.busy_words = BusyWords()
+        self.lines = ints(MOST_COLUMNS, 0)
+        self.in_near = ints(MOST_COLUMNS, 0)  # the answers of `Cache.look_up`
+        self.in_l2 = ints(MOST_COLUMNS, 0)
+        # For an access that passes no nearer cache, this takes that cache's place.
+        self.arrivals = ints(MOST_COLUMNS * SECTORS_A_LINE, 0)
 
-    def read(self, near: Cache, entry: int, grid: Grid, now: int) -> int:
-        """When a line's sectors have all come, by way of a core's own cache."""
-        line = entry >> 16
-        sectors: Mask = entry & FIELD
-        at = near.touch(line)
-        missing = near.add_sectors(at, sectors)
-        slowest: int = 0
-        if missing:
-            slowest = self._fetch(line, missing, near.cells, at + _ARRIVALS, grid, now)
-        hits = sectors ^ missing
-        while hits:
-            grid.counters[near.hit_counter] += 1
-            arrival = near.cells[at + _ARRIVALS + lowest_bit(hits)]
-            slowest = max(slowest, arrival, now + near.latency)
-            hits &= hits - 1
-        return slowest
+    def read_through(self, near: Cache, count: int, grid: Grid, now: int) -> int:
+        """When every sector has come, by way of a core's own cache."""
+        near.look_up(self.lines, self.lines, count, self.in_near)
+        return self._collect(near, near.cells, count, grid, now)
 
-    def read_far(self, entry: int, position: int, grid: Grid, now: int) -> int:
-        """The same, straight from L2. `position` is the line's among those of its access."""
-        first = position * SECTORS_A_LINE
-        return self._fetch(entry >> 16, entry & FIELD, self.arrivals, first, grid, now)
+    def read_past(self, near: Cache, count: int, grid: Grid, now: int) -> int:
+        """The same, straight from L2."""
+        for i in range(count):
+            self.in_near[i] = i * SECTORS_A_LINE << 16 | self.lines[i] & FIELD
+        return self._collect(near, self.arrivals, count, grid, now)
 
-    def write(self, entry: int, grid: Grid, now: int) -> int:
-        """When a store to a line's sectors completes."""
-        sectors: Mask = entry & FIELD
-        if self.l2.sets:
-            at = self.l2.touch(entry >> 16)
-            missing = self.l2.add_sectors(at, sectors)
-            while missing:
-                self.l2.cells[at + _ARRIVALS + lowest_bit(missing)] = now
-                missing &= missing - 1
-            dirty: Mask = self.l2.cells[at + _DIRTY]
-            self.l2.cells[at + _DIRTY] = dirty | sectors
-            sectors &= ~dirty
-        for _ in range(count_bits(sectors)):
-            self._serve(grid, now)
-        return max(now + self.l2.latency, self.dram_served if sectors else 0)
+    @out_of_line
+    def write(self, count: int, grid: Grid, now: int) -> int:
+        """When a store completes."""
+        self.dram.begin_access(now)
+        done = now + self.l2.latency if count else 0
+        for i in range(count):
+            entry = self.lines[i]
+            newly_dirty = self.l2.write(entry, now) if self.l2.sets else entry & FIELD
+            for _ in range(count_bits(newly_dirty)):
+                done = max(done, self.dram.serve(0))
+        grid.counters[DRAM_BYTES] += self.dram.sectors * self.sector_bytes
+        return done
 
     def update(self, entry: int, now: int) -> int:
-        """When the last lane on one word of the latest access finishes its atomic."""
+        """After `read_past`: when the last lane on one word finishes its atomic."""
         arrival = self.arrivals[entry >> 16 & FIELD]
         cycles = (entry & FIELD) * self.atomic_cycles
         return self.busy_words.book(entry >> 32, arrival, cycles, now) + cycles - self.atomic_cycles
 
-    def _fetch(
-        self, line: int, sectors: Mask, arrivals: Ints, first: int, grid: Grid, now: int
-    ) -> int:
-        """Notes when each sector comes from L2 or DRAM in `arrivals`, and gives the latest."""
-        l2: Cache = self.l2
-        at = l2.touch(line) if l2.sets else -1
-        missing = l2.add_sectors(at, sectors) if at >= 0 else sectors
+    @out_of_line
+    def _collect(self, near: Cache, arrivals: Ints, count: int, grid: Grid, now: int) -> int:
+        """Notes in `arrivals` when each missing sector comes, and gives the latest of all."""
+        # With no L2, what the nearer cache lacks comes from DRAM, and is noted there twice.
+        in_l2: Ints = self.in_near
+        l2_arrivals: Ints = arrivals
+        if self.l2.sets:
+            self.l2.look_up(self.lines, self.in_near, count, self.in_l2)
+            in_l2 = self.in_l2
+            l2_arrivals = self.l2.cells
+        self.dram.begin_access(now)
         slowest: int = 0
-        while sectors:
-            sector = lowest_bit(sectors)
-            sectors &= sectors - 1
-            if missing >> sector & 1:
-                started = self._serve(grid, now)
-                arrival = max(started + self.dram_latency, self.dram_served)
-                if at >= 0:
-                    l2.cells[at + _ARRIVALS + sector] = arrival
-            else:
+        for i in range(count):
+            here = self.in_near[i]
+            there = in_l2[i]
+            from_dram = there & FIELD
+            from_l2 = (here ^ there) & FIELD
+            hits = (self.lines[i] ^ here) & FIELD
+            here >>= 16
+            there >>= 16
+            while from_dram:
+                arrival = self.dram.serve(self.dram.latency)
+                arrivals[here + lowest_bit(from_dram)] = arrival
+                l2_arrivals[there + lowest_bit(from_dram)] = arrival
+                slowest = max(slowest, arrival)
+                from_dram &= from_dram - 1
+            while from_l2:
                 grid.counters[L2_HITS] += 1
-                arrival = max(now + l2.latency, l2.cells[at + _ARRIVALS + sector])
-            arrivals[first + sector] = arrival
-            slowest = max(slowest, arrival)
+                arrival = max(now + self.l2.latency, l2_arrivals[there + lowest_bit(from_l2)])
+                arrivals[here + lowest_bit(from_l2)] = arrival
+                slowest = max(slowest, arrival)
+                from_l2 &= from_l2 - 1
+            while hits:
+                grid.counters[near.hit_counter] += 1
+                slowest = max(slowest, now + near.latency, arrivals[here + lowest_bit(hits)])
+                hits &= hits - 1
+        grid.counters[DRAM_BYTES] += self.dram.sectors * self.sector_bytes
         return slowest
-
-    def _serve(self, grid: Grid, now: int) -> int:
-        """Queues a sector for DRAM, and gives the cycle in which DRAM starts on it."""
-        grid.counters[DRAM_BYTES] += self.sector_bytes
-        started = max(self.dram_cycle, now)
-        taken = self.sector_rest + (self.dram_taken if self.dram_cycle >= now else 0)
-        carry: int = taken >= self.dram_rate
-        self.dram_taken = taken - carry * self.dram_rate
-        self.dram_cycle = started + self.sector_cycles + carry
-        self.dram_served = self.dram_cycle + (self.dram_taken > 0)
-        return started

@@ -12,7 +12,9 @@ cdef extern from *:
         _BitScanForward64(&position, mask);
         return position;
     }
+    #define simtasm_prefetch(address) ((void)0)
     #else
+    #define simtasm_prefetch __builtin_prefetch
     #define simtasm_lowest_bit __builtin_ctzll
     #endif
     /* Through Cython's union, the compiler would fetch the pointer again after every store. */
@@ -27,6 +29,7 @@ cdef extern from *:
     uint64_t *mask_cells "simtasm_masks" (void *array) noexcept
     unsigned int *offset_cells "simtasm_offsets" (void *array) noexcept
     void *borrowed_item "PyList_GET_ITEM" (void *items, Py_ssize_t position) noexcept
+    void prefetch_address "simtasm_prefetch" (void *address) noexcept
     long long lowest_bit "simtasm_lowest_bit" (unsigned long long mask) noexcept
 
 cdef carray.array NO_INTS = carray.array("q")
@@ -75,6 +78,10 @@ cdef inline bint repeats_row(carray.array offsets, long long start, long long co
     for i in range(columns):
         differences |= (row[i] - before[i]) ^ shift
     return not differences
+
+
+cdef inline void prefetch(void *array, long long position) noexcept:
+    prefetch_address(int_cells(array) + position)
 
 
 cdef inline long long count_bits(unsigned long long mask) noexcept:

@@ -52,5 +52,9 @@ def repeats_row(offsets: Offsets, start: int, columns: int) -> bool:
 count_bits = int.bit_count
 
 
+def prefetch(cells: Ints, position: int) -> None:
+    """Has the host start to fetch a cell, which need not exist."""
+
+
 def lowest_bit(mask: Mask) -> int:
     return (mask & -mask).bit_length() - 1
