@@ -30,7 +30,7 @@ HERE = Path(__file__).resolve().parent
 WORKLOADS = HERE / "workloads"
 SIMTASM = [sys.executable, "-m", "simtasm"]
 BARE = ["--no-timing", "--no-check"]
-REPEATS = 3
+REPEATS = 5
 
 # A small process starts the command, since a child's peak memory starts from its parent's.
 MEASURE = """
@@ -58,10 +58,15 @@ def output_of(command: list, **environment: str) -> str:
     return done.stdout
 
 
-def measure(command: list, repeats: int = REPEATS) -> Cost:
-    """The quickest of some runs of a whole process."""
-    runs = (output_of([sys.executable, "-c", MEASURE, *command]).split() for _ in range(repeats))
-    return min(Cost(float(seconds), int(peak) / 1e6) for seconds, peak in runs)
+def measure(commands: list[list], repeats: int = REPEATS) -> list[Cost]:
+    """The quickest run of each whole process. They take turns, since a host's speed drifts."""
+    rounds = [[measure_once(command) for command in commands] for _ in range(repeats)]
+    return [min(costs) for costs in zip(*rounds, strict=True)]
+
+
+def measure_once(command: list) -> Cost:
+    seconds, peak = output_of([sys.executable, "-c", MEASURE, *command]).split()
+    return Cost(float(seconds), int(peak) / 1e6)
 
 
 def require_equal(what: str, actual: np.ndarray, expected: np.ndarray) -> None:
@@ -85,15 +90,17 @@ def against(value: float, target: float | None, at_most: bool = False) -> str:
     return f"{value:.{2 if value < 2 else 1}f}x ({'target' if met else 'MISSED'} {target:g})"
 
 
-def time_ours(case: cases.Case, folder: Path, flags: list[str]) -> Cost:
+def our_command(case: cases.Case, folder: Path, flags: list[str]) -> list:
+    """Runs it once, to check its result."""
     command = [*SIMTASM, "run", WORKLOADS / f"{case.name}.s", "--strict", *flags]
     command += [f"--in={name}={folder / name}.bin" for name, _ in case.inputs]
     output_of([*command, f"--out={case.output}={folder / 'result.npy'}"])
     require_equal(f"{case.name} {flags}", np.load(folder / "result.npy"), case.expected)
-    return measure(command)
+    return command
 
 
-def time_peer(case: cases.Case, folder: Path) -> float:
+def peer_command(case: cases.Case, folder: Path) -> list:
+    """Runs it once, to check its result."""
     source, job = WORKLOADS / "peer.cl", folder / "job"
     if case.simulation:
         shutil.copy(source, folder)
@@ -101,16 +108,16 @@ def time_peer(case: cases.Case, folder: Path) -> float:
         job.write_text(header + case.simulation.format(dump=" dump") + "\n", encoding="utf-8")
         actual = np.array(re.findall(r"\] = (\S+)", output_of(command)), np.float64)
         job.write_text(header + case.simulation.format(dump="") + "\n", encoding="utf-8")
-        seconds = measure(command).seconds
     else:
         files = [f"{folder / name}.bin" for name, _ in case.inputs]
         work = {"source": str(source), "kernel": case.name, "files": files}
         work |= {"threads": case.threads, "launches": case.launches}
         job.write_text(json.dumps(work), encoding="utf-8")
-        seconds = measure(["oclgrind", sys.executable, HERE / "opencl_host.py", job]).seconds
+        command = ["oclgrind", sys.executable, HERE / "opencl_host.py", job]
+        output_of(command)
         actual = np.fromfile(files[-1] + ".out", case.expected.dtype)
     require_equal(f"{case.name} on Oclgrind", actual, case.expected)
-    return seconds
+    return command
 
 
 def peer(folder: Path) -> None:
@@ -121,10 +128,11 @@ def peer(folder: Path) -> None:
     for case in [*cases.regular(), *cases.irregular()]:
         for name, array in case.inputs:
             array.tofile(folder / f"{name}.bin")
-        theirs = time_peer(case, folder) if has_peer else None
+        commands = [our_command(case, folder, flags) for flags in (BARE, [])]
+        costs = measure([*commands, peer_command(case, folder)] if has_peer else commands)
+        theirs = costs.pop().seconds if has_peer else None
         row = [case.name, f"{theirs:.2f} s" if theirs else "-"]
-        for flags, target in zip((BARE, []), case.targets, strict=True):
-            cost = time_ours(case, folder, flags)
+        for cost, target in zip(costs, case.targets, strict=True):
             row += [
                 f"{cost.seconds:.2f} s",
                 against(theirs / cost.seconds, target) if theirs else "-",
@@ -138,7 +146,7 @@ def growth(folder: Path) -> None:
     rows = []
     for case in cases.regular():
         command = [*SIMTASM, "run", WORKLOADS / f"{case.name}.s", "--strict"]
-        once, tenfold = measure(command), measure([*command, "-DSCALE=10"])
+        once, tenfold = measure([command, [*command, "-DSCALE=10"]], 3)
         program = simtasm.load(WORKLOADS / f"{case.name}.s", {"SCALE": 10})
         buffers = sum(item.bytes for item in program.objects) / 1e6
         time_ratio = against(tenfold.seconds / once.seconds, 12, at_most=True)
@@ -150,14 +158,15 @@ def growth(folder: Path) -> None:
 def start(folder: Path) -> None:
     (folder / "small.s").write_text(output_of([*SIMTASM, "examples", "saxpy"]), encoding="utf-8")
     output_of([*SIMTASM, "asm", folder / "small.s", "-o", folder / "small.sbc"])
-    imports = measure([sys.executable, "-c", "import numpy, lark, click, rich.console"], 10).seconds
+    commands = {
+        "The saxpy example": [*SIMTASM, "run", folder / "small.s"],
+        "Its bytecode": [*SIMTASM, "run", folder / "small.sbc"],
+        "--help": [*SIMTASM, "--help"],
+    }
+    importing = [sys.executable, "-c", "import numpy, lark, click, rich.console"]
+    imports, *times = (cost.seconds for cost in measure([importing, *commands.values()], 10))
     rows = [["Importing numpy, lark, click and rich", f"{imports:.3f} s", ""]]
-    for name, arguments in {
-        "The saxpy example": ["run", folder / "small.s"],
-        "Its bytecode": ["run", folder / "small.sbc"],
-        "--help": ["--help"],
-    }.items():
-        seconds = measure([*SIMTASM, *arguments], 10).seconds
+    for name, seconds in zip(commands, times, strict=True):
         rows.append([name, f"{seconds:.3f} s", against(seconds / imports, 1.5, at_most=True)])
     show("Start to finish", ["Command", "Time", "Of the imports"], rows)
 

@@ -37,7 +37,7 @@ class Contexts:
         now = self.agenda.now
         scheduler: Scheduler = self.schedulers[wave.scheduler]
         if not scheduler.ready_count or scheduler.pipes.all_free > now:  # or else it is due now
-            cycle = max(now, scheduler.pipes.free[wave.op.pipe])
+            cycle = max(now, scheduler.pipes.free(wave.op.pipe))
             self.agenda.wake_scheduler(wave.scheduler, self.agenda.within_reach(cycle))
         scheduler.offer(wave, now)
 

@@ -9,7 +9,7 @@ from simtasm.timing.model.contexts import Contexts
 from simtasm.timing.model.core import Core
 from simtasm.timing.model.grid import Grid, Group
 from simtasm.timing.model.log import Log
-from simtasm.timing.model.native import NEVER, Ints, ints, out_of_line
+from simtasm.timing.model.native import NEVER, ints, out_of_line
 from simtasm.timing.model.ops import ENTRY_CELLS, Op
 from simtasm.timing.model.scheduler import Scheduler
 from simtasm.timing.model.wave import Wave
@@ -34,7 +34,7 @@ class Dispatcher:
         self.waves: list[Wave | None] = []  # by number
         self.spare_numbers: list[int] = []
         # A number keeps its scoreboard: a wave is done only when every entry is in the past.
-        self.scoreboards: list[Ints] = []
+        self.scoreboards = ints(0, 0)
         self.scoreboard_cells: int = costs.scoreboard_entries * ENTRY_CELLS
         self.dispatched = 0
         self.contexts = Contexts(machine, agenda, self.waves, self.schedulers)
@@ -155,12 +155,13 @@ class Dispatcher:
         if not self.spare_numbers:
             self.spare_numbers.append(len(self.waves))
             self.waves.append(None)
-            self.scoreboards.append(ints(self.scoreboard_cells, 0))
+            self.scoreboards.extend(ints(self.scoreboard_cells, 0))
             self.agenda.add_wave()
         number: int = self.spare_numbers.pop()
         scheduler: Scheduler = core.schedulers[place]
         op: Op = self.ops[group.grid.first_pc]
-        wave: Wave = Wave(number, group, log, row, op, self.scoreboards[number], scheduler.pipes)
+        wave: Wave = Wave(number, group, log, row, op, self.scoreboards, scheduler.pipes)
+        wave.scoreboard = number * self.scoreboard_cells
         wave.core = core.number
         wave.scheduler = scheduler.number
         wave.has_context = not self.contexts.are_scarce

@@ -27,6 +27,7 @@ PORT: Final = 0  # the pipe of global accesses
 # A scoreboard entry's cells: when it is ready, and the `signature` of the Op that wrote it.
 ENTRY_CELLS: Final = 2
 KIND_BITS: Final = 4
+FIRST_OPERANDS: Final = 4
 
 _KINDS_BY_FAMILY = {
     "launch": LAUNCH,
@@ -54,13 +55,15 @@ class Op:
         self.silences: bool = COMPUTE < self.kind < END  # its wave, until it completes
         self.needs_context: bool = cost.needs_context
         self.may_await_access: bool = cost.may_await_access
-        # In fours, and never none, so that the host can predict the loop over them.
-        entries = list(cost.waits_for)
-        entries += [ALWAYS_READY] * (-len(entries) & 3 if entries else 4)
-        self.operand_count: int = len(entries)
+        self.operand_count: int = len(cost.waits_for)
         self.operands = ints(self.operand_count, 0)
-        for position, entry in enumerate(entries):
+        for position, entry in enumerate(cost.waits_for):
             self.operands[position] = entry * ENTRY_CELLS
+        # Always as many, which spares the host a loop that it cannot predict.
+        self.firsts = few_ints(FIRST_OPERANDS)
+        for i in range(FIRST_OPERANDS):
+            is_used: bool = i < self.operand_count
+            self.firsts[i] = self.operands[i] if is_used else ALWAYS_READY * ENTRY_CELLS
         self.ordered = ordered
         self.has_target: bool = has_target(opcode.name, opcode.timing_class)
         self.synchronizes: bool = opcode.synchronizes

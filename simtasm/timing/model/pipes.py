@@ -5,7 +5,14 @@ from typing import Final
 from simtasm.timing.model.native import few_ints, ints, out_of_line
 
 _MOST_UNITS: Final = 8
-_MOST_PIPES: Final = 34  # those that a machine names, the port and the texture pipe
+
+# The cells of a pipe, side by side so that the host fetches them together.
+_FREE: Final = 0
+_BLOCKED_FROM: Final = 1  # the latest stretch lasts from here until it is free
+_BLOCKED: Final = 2  # the running total, that stretch included
+_UNITS: Final = 3
+_PIPE_CELLS: Final = 4
+_MOST_CELLS: Final = 136  # for the 32 that a machine may name, the port and the texture pipe
 
 
 class Pipes:
@@ -17,38 +24,47 @@ class Pipes:
 
     def __init__(self, units: list[int]) -> None:
         self.count: int = len(units)
-        self.units = few_ints(_MOST_PIPES)
-        for pipe in range(self.count):
-            self.units[pipe] = units[pipe]
         self.unit_free = ints(self.count * _MOST_UNITS, 0)
-        self.free = few_ints(_MOST_PIPES)
-        self.blocked_from = few_ints(_MOST_PIPES)  # the latest stretch lasts from here to `free`
-        self.blocked = few_ints(_MOST_PIPES)  # that stretch included
         self.all_free = 0
+        self.cells = few_ints(_MOST_CELLS)
+        for pipe in range(self.count):
+            self.cells[pipe * _PIPE_CELLS + _UNITS] = units[pipe]
+
+    def free(self, pipe: int) -> int:
+        return self.cells[pipe * _PIPE_CELLS + _FREE]
+
+    def blocked_from(self, pipe: int) -> int:
+        return self.cells[pipe * _PIPE_CELLS + _BLOCKED_FROM]
+
+    def blocked(self, pipe: int) -> int:
+        return self.cells[pipe * _PIPE_CELLS + _BLOCKED]
 
     def hold(self, pipe: int, now: int, cycles: int) -> None:
-        free = now + cycles if self.units[pipe] == 1 else self._hold_a_unit(pipe, now + cycles)
-        self.free[pipe] = free
+        at = pipe * _PIPE_CELLS
+        free = now + cycles
+        if self.cells[at + _UNITS] > 1:
+            free = self._hold_a_unit(pipe, self.cells[at + _UNITS], free)
+        self.cells[at + _FREE] = free
         self.all_free = max(self.all_free, free)
         if free > now:
-            self.blocked_from[pipe] = now + 1
-            self.blocked[pipe] += free - now - 1
+            self.cells[at + _BLOCKED_FROM] = now + 1
+            self.cells[at + _BLOCKED] += free - now - 1
 
     def blocked_before(self, pipe: int, cycle: int) -> int:
         """The running total up to `cycle`, which is not before the latest `hold`."""
-        still_to_come = self.free[pipe] - max(cycle, self.blocked_from[pipe])
-        return self.blocked[pipe] - max(still_to_come, 0)
+        return self.blocked_after_hold(pipe, max(cycle, self.blocked_from(pipe)))
 
-    def blocked_before_issues(self, pipe: int, cycle: int) -> int:
-        """The same, for a cycle that is after the latest `hold`."""
-        return self.blocked[pipe] - max(self.free[pipe] - cycle, 0)
+    def blocked_after_hold(self, pipe: int, cycle: int) -> int:
+        """The same, for a cycle that is after it."""
+        at = pipe * _PIPE_CELLS
+        return self.cells[at + _BLOCKED] - max(self.cells[at + _FREE] - cycle, 0)
 
     @out_of_line
-    def _hold_a_unit(self, pipe: int, until: int) -> int:
+    def _hold_a_unit(self, pipe: int, units: int, until: int) -> int:
         """Takes the copy that has been free longest, and says when one is free again."""
         # The copies are kept in the order in which they come free.
         at = pipe * _MOST_UNITS
-        last = at + self.units[pipe] - 1
+        last = at + units - 1
         while at < last and self.unit_free[at + 1] < until:
             self.unit_free[at] = self.unit_free[at + 1]
             at += 1

@@ -8,8 +8,10 @@ from simtasm.timing.model.ops import PORT
 from simtasm.timing.model.pipes import Pipes
 from simtasm.timing.model.wave import Wave
 
-_ANY_PIPE: Final = 63
-_ROW: Final = 64  # cells of `ready` for each 64 waves
+# For each 64 waves, `ready` has a row of masks: one for all pipes, and then one for each.
+_ANY_PIPE: Final = 0
+_FIRST_PIPE: Final = 1
+_ROW: Final = 64
 _ALL_BUT_FIRST: Final = 0xFFFFFFFFFFFFFFFE
 
 
@@ -17,23 +19,24 @@ class Scheduler:
     """Its waves stand in order of age, and each pipe has a mask of those that are ready for it."""
 
     def __init__(self, core: int, place: int, machine: Machine, pipe_units: list[int]) -> None:
-        self.core = core
-        self.place = place  # in its core
-        self.number: int = core * machine["schedulers"] + place
         self.pipes = Pipes(pipe_units)
-        self.greedy: bool = machine["policy"] == "gto"
-        # Shifted to the wave that issued last: that wave for gto, and those after it for lrr.
-        self.preference: Mask = 1 if self.greedy else _ALL_BUT_FIRST
-        self.free_registers: int = machine["registers"] // machine["schedulers"]
-        self.resident = 0  # for dispatch, which counts a wave until its group is done
-        self.watched: list[Wave] = []
-        self.watches = False  # any wave
         self.order: list[Wave | None] = []  # with holes where waves have left
         self.words = 1
-        self.ready = masks(_ROW)  # for each word, a mask for each pipe and one for all
+        self.ready = masks(_ROW)
         self.ready_count = 0
         self.after_last = 0  # the position after that of the wave that issued last
         self.chosen = -1  # the position of the wave that is issuing
+        self.greedy: bool = machine["policy"] == "gto"
+        self.watches = False  # any wave
+        # Shifted to the wave that issued last: that wave for gto, and those after it for lrr.
+        self.preference: Mask = 1 if self.greedy else _ALL_BUT_FIRST
+
+        self.core = core
+        self.place = place  # in its core
+        self.number: int = core * machine["schedulers"] + place
+        self.free_registers: int = machine["registers"] // machine["schedulers"]
+        self.resident = 0  # for dispatch, which counts a wave until its group is done
+        self.watched: list[Wave] = []
 
     @out_of_line
     def append(self, wave: Wave) -> None:
@@ -64,7 +67,7 @@ class Scheduler:
     def offer(self, wave: Wave, cycle: int) -> None:
         """Takes a wave that from `cycle` on waits for nothing but its pipe and its turn."""
         wave.is_ready = True
-        wave.blocked_mark = self.pipes.blocked_before_issues(wave.op.pipe, cycle)
+        wave.blocked_mark = self.pipes.blocked_after_hold(wave.op.pipe, cycle)
         self.ready_count += 1
         self._flip(wave)
 
@@ -91,8 +94,8 @@ class Scheduler:
         for word in range(self.words):
             ready: Mask = 0
             for pipe in range(first_pipe, self.pipes.count):
-                is_free: Mask = self.pipes.free[pipe] <= now
-                ready |= self.ready[word * _ROW + pipe] * is_free  # with no branch to miss
+                is_free: Mask = self.pipes.free(pipe) <= now
+                ready |= self.ready[word * _ROW + _FIRST_PIPE + pipe] * is_free  # no branch
             preferred = ready & self._preferred(word)
             if preferred:
                 return 64 * word + lowest_bit(preferred)
@@ -119,8 +122,8 @@ class Scheduler:
         soonest: int = NEVER
         for word in range(self.words):
             for pipe in range(self.pipes.count):
-                is_unwanted: int = not self.ready[word * _ROW + pipe]
-                soonest = min(soonest, self.pipes.free[pipe] + is_unwanted * NEVER)
+                is_unwanted: int = not self.ready[word * _ROW + _FIRST_PIPE + pipe]
+                soonest = min(soonest, self.pipes.free(pipe) + is_unwanted * NEVER)
         return soonest
 
     def _preferred(self, word: int) -> Mask:
@@ -142,7 +145,7 @@ class Scheduler:
         """Puts a wave into the masks, or takes it out."""
         row = wave.position & ~63
         place = bit(wave.position & 63)
-        self.ready[row + wave.op.pipe] ^= place
+        self.ready[row + _FIRST_PIPE + wave.op.pipe] ^= place
         self.ready[row + _ANY_PIPE] ^= place
 
     def _close_holes(self) -> None:

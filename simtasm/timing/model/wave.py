@@ -5,7 +5,7 @@ from typing import Final
 from simtasm.timing.model.grid import Grid, Group
 from simtasm.timing.model.log import Log
 from simtasm.timing.model.native import Ints, out_of_line
-from simtasm.timing.model.ops import KIND_BITS, LOAD, SHARED, Op
+from simtasm.timing.model.ops import FIRST_OPERANDS, KIND_BITS, LOAD, SHARED, Op
 from simtasm.timing.model.pipes import Pipes
 from simtasm.timing.results import WaveHistory
 
@@ -29,77 +29,76 @@ class Wave:
     """
 
     def __init__(
-        self, number: int, group: Group, log: Log, row: int, op: Op, scoreboard: Ints, pipes: Pipes
+        self, number: int, group: Group, log: Log, row: int, op: Op, scoreboards: Ints, pipes: Pipes
     ) -> None:
-        self.number = number  # passed on to a later wave when this one is done
-        self.group = group
-        self.grid: Grid = group.grid
-        self.log = log
-        self.row = row
+        # What waking it needs comes first, and then what issuing does, for the host's cache.
         self.op = op  # the next to issue; `.end` once that has issued
-        self.scoreboard = scoreboard
-        self.pipes = pipes
-        self.history: WaveHistory | None = None
-        self.watched_from = 0  # the history's cycles, where C can compare them
-        self.watched_to = 0
-
-        self.core = 0
         self.scheduler = 0  # its number in the whole machine
         self.position = 0  # in its scheduler's order
-        self.age = 0  # how many waves were dispatched before it
-        self.next_at_barrier = -1
+        self.blocked_mark = 0  # its pipe's running total at `since`
         self.has_context = False
         self.is_ready = False
         self.has_ended = False
+        self.awaits_global = False
 
-        self.dispatched = 0
+        self.number = number  # passed on to a later wave when this one is done
+        self.grid: Grid = group.grid
+        self.log = log
+        self.row = row
+        self.scoreboards = scoreboards
+        self.scoreboard = 0  # where its own begins
+        self.pipes = pipes
+        self.history: WaveHistory | None = None
         self.since = 0
         self.control_until = 0
         self.barrier_until = 0
         self.memory_until = 0
-        self.awaits_global = False
         self.operands_until = 0
-        self.awaited_access = -1  # the PC of the slowest access that it waits for
-        self.blocked_mark = 0  # its pipe's running total at `since`
         self.completes = 0  # when all that it has issued is over
+
+        self.awaited_access = -1  # the PC of the slowest access that it waits for
+        self.group = group
+        self.core = 0
+        self.age = 0  # how many waves were dispatched before it
+        self.dispatched = 0
+        self.next_at_barrier = -1
+        self.watched_from = 0  # the history's cycles, where C can compare them
+        self.watched_to = 0
 
     def may_compete(self) -> bool:
         return self.has_context or not self.op.needs_context
 
     def write(self, cell: int, cycle: int) -> None:
         """Notes that the instruction at hand makes a scoreboard entry ready at `cycle`."""
-        self.scoreboard[cell] = cycle
-        self.scoreboard[cell + 1] = self.op.signature
+        self.scoreboards[self.scoreboard + cell] = cycle
+        self.scoreboards[self.scoreboard + cell + 1] = self.op.signature
 
     def postpone(self, cell: int, cycle: int) -> None:
         """The same, for an entry that an earlier instruction may hold for longer."""
-        if cycle > self.scoreboard[cell]:
+        if cycle > self.scoreboards[self.scoreboard + cell]:
             self.write(cell, cycle)
 
     def await_operands(self, soonest: int) -> None:
         """Rule 4: finds when the next instruction's registers are ready."""
-        until = soonest
-        i: int = 0
-        while True:
-            first_two = max(self._ready_at(i), self._ready_at(i + 1))
-            until = max(until, first_two, self._ready_at(i + 2), self._ready_at(i + 3))
-            i += 4
-            if i == self.op.operand_count:
-                break
+        first_two = max(self._ready_at(self.op.firsts[0]), self._ready_at(self.op.firsts[1]))
+        next_two = max(self._ready_at(self.op.firsts[2]), self._ready_at(self.op.firsts[3]))
+        until = max(soonest, first_two, next_two)
+        for i in range(FIRST_OPERANDS, self.op.operand_count):
+            until = max(until, self._ready_at(self.op.operands[i]))
         self.operands_until = until
         self.memory_until = 0
         self.awaits_global = False
         if self.op.may_await_access and until > soonest:
             self._await_accesses(soonest)
 
-    def _ready_at(self, operand: int) -> int:
-        return self.scoreboard[self.op.operands[operand]]
+    def _ready_at(self, cell: int) -> int:
+        return self.scoreboards[self.scoreboard + cell]
 
     @out_of_line
     def _await_accesses(self, soonest: int) -> None:
         for i in range(self.op.operand_count):
-            cycle = self._ready_at(i)
-            writer = self.scoreboard[self.op.operands[i] + 1]
+            cycle = self._ready_at(self.op.operands[i])
+            writer = self.scoreboards[self.scoreboard + self.op.operands[i] + 1]
             kind = writer & ((1 << KIND_BITS) - 1)
             if cycle > soonest and kind >= SHARED:
                 self.awaits_global = self.awaits_global or kind >= LOAD
@@ -139,7 +138,7 @@ class Wave:
         # The usual case of `settle`, in a straight line.
         silent_until = max(since, self.control_until)
         ready_from = max(silent_until, self.operands_until)
-        blocked = self.pipes.blocked[self.op.pipe] - self.blocked_mark  # all past: the pipe is free
+        blocked = self.pipes.blocked(self.op.pipe) - self.blocked_mark  # all past: the pipe is free
         self._add(CONTROL, silent_until - since)
         self._add(DEPENDENCY, ready_from - silent_until)
         self._add(PIPE, blocked)
@@ -164,8 +163,8 @@ class Wave:
 
         A watched wave is settled at each hold of its pipe, so any earlier ones are before it was.
         """
-        begins = max(self.pipes.blocked_from[self.op.pipe], self.since)
-        latest = max(min(self.pipes.free[self.op.pipe], until) - begins, 0)
+        begins = max(self.pipes.blocked_from(self.op.pipe), self.since)
+        latest = max(min(self.pipes.free(self.op.pipe), until) - begins, 0)
         self.charge(PIPE, self.since + blocked - latest)
         self.charge(NOT_SELECTED, min(begins, until))
         return latest
@@ -201,5 +200,5 @@ class Wave:
         if not self.is_ready:
             return NO_CONTEXT
         pipe = self.op.pipe
-        is_blocked = self.pipes.blocked_from[pipe] <= now < self.pipes.free[pipe]
+        is_blocked = self.pipes.blocked_from(pipe) <= now < self.pipes.free(pipe)
         return PIPE if is_blocked else NOT_SELECTED
