@@ -51,12 +51,18 @@ def _format(path: Path, shape: tuple[int, ...], failure: type[Error]) -> _Format
         message = f"`{path}` is a picture, but the buffer has one dimension"
         hint = "declare the buffer with the shape (rows, columns), or use another format"
         raise failure(error("bad-data", message, hint=hint))
-    # Imported here, since most runs touch no data file.
-    from simtasm.datafiles import binary, delimited, json_lists, png
+    # Imported here, since most runs touch no data file, and large ones a binary file.
+    if extension in (".npy", ".bin"):
+        from simtasm.datafiles import binary
+
+        is_npy = extension == ".npy"
+        return _Format(
+            binary.read_npy if is_npy else binary.read_raw,
+            binary.write_npy if is_npy else binary.write_raw,
+        )
+    from simtasm.datafiles import delimited, json_lists, png
 
     return {
-        ".npy": _Format(binary.read_npy, binary.write_npy),
-        ".bin": _Format(binary.read_raw, binary.write_raw),
         ".csv": _Format(delimited.read, lambda array: delimited.write(array, ",")),
         ".txt": _Format(delimited.read, lambda array: delimited.write(array, " ")),
         ".json": _Format(json_lists.read, json_lists.write),

@@ -9,8 +9,6 @@ from simtasm.engine.faults import WaveFault, caller_notes
 from simtasm.engine.lanes import U32, Array
 from simtasm.engine.storage import Space, Storage
 
-_ZERO = np.zeros((), U32)
-
 
 class Access:
     """What one instruction does to one object. Arrays are [waves, lanes]; one lane if scalar."""
@@ -85,9 +83,7 @@ class Locator:
     def locate(self, cohort: Cohort, sums: Array, record: bool) -> list[Access]:
         """`sums` is the address less the object that it names, if any."""
         active = None if self._scalar or cohort.full else cohort.active
-        offsets = (
-            cohort.spread(sums, self._columns) if active is None else cohort.blend(sums, _ZERO)
-        )
+        offsets = cohort.spread(sums, self._columns) if active is None else cohort.only_active(sums)
         space = cohort.batch.spaces[self._space]
         if self._object is None:
             accesses, base, offsets = self._search(cohort, space, offsets, active)

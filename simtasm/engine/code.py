@@ -11,6 +11,7 @@ from simtasm.engine.observer import Observer
 from simtasm.engine.ordering import order_dependent
 from simtasm.engine.steps import across, compute, control, memory, output, texture
 from simtasm.engine.steps.operands import Site, Step
+from simtasm.engine.temporaries import find_temporaries
 from simtasm.records import has_target
 
 _JUMPS = ("jmp", "jany", "jnone", *(f"j{condition}" for condition in CONDITIONS))
@@ -62,10 +63,12 @@ class Stretch:
 
 
 class Code:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, batched: bool) -> None:
         self.program = program
         self.structure = Structure(program)
         self.ordered = order_dependent(program)
+        # The debugger, which is never batched, shows every lane of every register.
+        self._temporaries = find_temporaries(program) if batched else frozenset()
         self.launches_grids = any(found.opcode.family == "launch" for found in program.instructions)
         self.observers: list[Observer] = []  # fixed before the first wave runs
         counted = (found.kind != "none" for found in program.instructions)
@@ -83,7 +86,9 @@ class Code:
 
     def site(self, pc: int) -> Site:
         instruction = self.program.instructions[pc]
-        return Site(self.program, self.structure, pc, instruction, self.counted_before[pc])
+        is_temporary = instruction.destination in self._temporaries
+        counted = self.counted_before[pc]
+        return Site(self.program, self.structure, pc, instruction, counted, is_temporary)
 
     def stretch(self, start: int) -> Stretch:
         end = start + 1

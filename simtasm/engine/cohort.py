@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Target = Any  # where waves go next: one PC for all, or an array with a PC for each
 
+_ZERO = np.zeros((), U32)
+
 
 class Cohort(dict[int, Any], ABC):
     __slots__ = (
@@ -98,6 +100,10 @@ class Cohort(dict[int, Any], ABC):
         """One uint32 value in the active lanes and another in the rest."""
 
     @abstractmethod
+    def only_active(self, value: Array) -> Array:
+        """A uint32 value in the active lanes, and zero in the rest."""
+
+    @abstractmethod
     def pack(self, truths: Array) -> Mask: ...
 
     @abstractmethod
@@ -151,12 +157,19 @@ class Crowd(Cohort):
 
     def blend(self, active: Array, inactive: Array) -> Array:
         # Unlike np.where, this takes the same time however ragged the mask is.
-        if self._selector is None:
-            self._selector = np.negative(self.active.view(np.int8)).astype(np.int32).view(U32)
         blended = self.spread(active ^ inactive)
-        blended &= self._selector
+        blended &= self._ones_where_active()
         blended ^= inactive
         return blended
+
+    def only_active(self, value: Array) -> Array:
+        kept: Array = value & self._ones_where_active()
+        return kept
+
+    def _ones_where_active(self) -> Array:
+        if self._selector is None:
+            self._selector = np.negative(self.active.view(np.int8)).astype(np.int32).view(U32)
+        return self._selector
 
     def pack(self, truths: Array) -> Mask:
         return lanes.pack(self.spread(truths))
@@ -238,6 +251,9 @@ class LoneWave(Cohort):
 
     def blend(self, active: Array, inactive: Array) -> Array:
         return np.where(self.active, active, inactive)
+
+    def only_active(self, value: Array) -> Array:
+        return np.where(self.active, value, _ZERO)
 
     def pack(self, truths: Array) -> Mask:
         return lanes.pack_one(self.spread(truths).tobytes())

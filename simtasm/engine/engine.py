@@ -58,7 +58,7 @@ class Engine:
         self, program: Program, batched: bool, max_steps: int, max_instructions: int
     ) -> None:
         self.program = program
-        self.code = Code(program)
+        self.code = Code(program, batched)
         self.printer = Printer()
         self.batches: list[Batch] = []  # those of grids that are running
         self.tracks_writes = False  # in shared and private memory; always in buffers

@@ -199,10 +199,9 @@ def test_convert_accepts_array_likes(given):
     )
 
 
-def test_convert_copies_in_row_order():
+def test_convert_flattens_in_row_order():
     source = np.arange(6, dtype=I32).reshape(3, 2)
     assert convert(source.T, I32, (2, 3), "x").tolist() == [0, 2, 4, 1, 3, 5]
-    assert not np.shares_memory(convert(source, I32, (6,), "x"), source)
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ class Site(NamedTuple):
     pc: int
     instruction: Instruction
     counted_before: int  # instructions at lower PCs, less the prints
+    writes_temporary: bool  # so inactive lanes may get any value
 
     def step_numbers(self, cohort: Cohort) -> Array:
         """How many instructions each wave has executed before this one."""
@@ -77,6 +78,8 @@ def writer(site: Site) -> Callable[[Cohort, Any], None]:
     if destination is None:
         return lambda cohort, value: None
     key = cells.of(destination)
+    if site.writes_temporary:
+        return lambda cohort, value: cohort.__setitem__(key, cohort.spread(value))
     if destination.bank is Bank.VECTOR:
         return lambda cohort, value: cohort.write_lanes(key, value)
     if destination == EXEC:

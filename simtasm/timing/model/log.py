@@ -15,6 +15,7 @@ from simtasm.timing.model.native import (
     Offsets,
     ints,
     ints_of,
+    lengthen,
     lowest_bit,
     masks_of,
     offsets_of,
@@ -59,7 +60,7 @@ class Recorder:
     @out_of_line
     def _grow(self) -> None:
         growth = min(self.capacity, 1 << 17)
-        self.cells.extend(ints(growth, 0))
+        lengthen(self.cells, growth)
         self.capacity += growth
 
 

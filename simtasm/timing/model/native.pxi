@@ -1,6 +1,8 @@
 # What the compiled build uses in place of native.py.
 
 from cpython cimport array as carray
+from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyBuffer_ToContiguous
+from cpython.buffer cimport PyObject_GetBuffer
 from libc.stdint cimport int64_t, uint64_t
 
 cdef extern from *:
@@ -45,16 +47,26 @@ cdef carray.array ints(long long length, long long fill):
     return made
 
 
+cdef int lengthen(carray.array cells, long long count) except -1:
+    if carray.resize(cells, len(cells) + count) < 0:
+        raise MemoryError
+    return 0
+
+
 cdef carray.array masks(long long length):
     return carray.clone(NO_MASKS, length, True)
 
 
 cdef carray.array copied(values, carray.array like, long long item_bytes):
-    cdef bytes data = values.tobytes()
     if values.itemsize != item_bytes:
         raise TypeError(f"a record needs items of {item_bytes} bytes, not {values.dtype}")
-    cdef carray.array made = carray.clone(like, 0, False)
-    carray.extend_buffer(made, data, len(data) // item_bytes)
+    cdef carray.array made = carray.clone(like, values.size, False)
+    cdef Py_buffer view
+    PyObject_GetBuffer(values, &view, PyBUF_STRIDES)
+    try:
+        PyBuffer_ToContiguous(made.data.as_chars, &view, view.len, b"C")
+    finally:
+        PyBuffer_Release(&view)
     return made
 
 

@@ -29,6 +29,11 @@ def few_ints(length: int) -> Ints:
     return [0] * length
 
 
+def lengthen(cells: Ints, count: int) -> None:
+    """Adds cells that will be written before they are read."""
+    cells += [0] * count
+
+
 def masks(length: int) -> Masks:
     return [0] * length
 
