@@ -42,7 +42,8 @@ class Issuer:
         op: Op = wave.op
         wave.charge_to_issue(now)
         wave.is_ready = False
-        wave.log.issued_steps[wave.row] += 1
+        wave.steps += 1
+        wave.log.issued_steps[wave.row] = wave.steps
 
         if op.kind < SHARED:
             done = now + op.latency

@@ -198,7 +198,7 @@ class Timing:
             while scheduler.chosen >= 0 or self._choose(scheduler, now):
                 wave: Wave | None = scheduler.order[scheduler.chosen]
                 assert wave is not None
-                if wave.log.executed_steps[wave.row] <= wave.log.issued_steps[wave.row]:
+                if not wave.has_record():
                     self._stop_at(wave)
                     return _NEED_RECORD
                 if wave.op.ordered:

@@ -45,6 +45,8 @@ class Wave:
         self.grid: Grid = group.grid
         self.log = log
         self.row = row
+        self.steps = 0  # issued
+        self.steps_logged = 0  # when it last looked
         self.scoreboards = scoreboards
         self.scoreboard = 0  # where its own begins
         self.pipes = pipes
@@ -67,6 +69,12 @@ class Wave:
 
     def may_compete(self) -> bool:
         return self.has_context or not self.op.needs_context
+
+    def has_record(self) -> bool:
+        """Whether the engine has executed its next instruction."""
+        if self.steps >= self.steps_logged:
+            self.steps_logged = self.log.executed_steps[self.row]
+        return self.steps < self.steps_logged
 
     def write(self, cell: int, cycle: int) -> None:
         """Notes that the instruction at hand makes a scoreboard entry ready at `cycle`."""
@@ -151,7 +159,7 @@ class Wave:
         self.settle(now)
         self.charge(ISSUED, now + 1)
         if self.history is not None and self.watched_from <= now <= self.watched_to:
-            self.history.add_issue(now, self.log.issued_steps[self.row], self.op.pc)
+            self.history.add_issue(now, self.steps, self.op.pc)
 
     def _add(self, state: int, cycles: int) -> None:
         self.op.states[state] += cycles
