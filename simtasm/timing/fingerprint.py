@@ -10,6 +10,7 @@ COMPILED_PREFIX = "_compiled_"
 
 def compiled_name() -> str:
     checksum = 0
-    for path in (*sorted(MODEL.glob("*.py")), MODEL / "native.pxi", FOLDER / "translate.py"):
+    translator = (FOLDER / "translate.py", FOLDER / "declarations.py")
+    for path in (*sorted(MODEL.glob("*.py")), MODEL / "native.pxi", *translator):
         checksum = zlib.crc32(path.read_bytes(), checksum)
     return f"{COMPILED_PREFIX}{checksum:08x}"

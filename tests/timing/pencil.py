@@ -48,6 +48,7 @@ class Cache:
     def __init__(self, machine, name):
         lines = machine[f"{name}.bytes"] // machine["line_bytes"]
         self.ways, self.latency = machine[f"{name}.ways"], machine[f"{name}.latency"]
+        self.ways = min(self.ways, lines) or 1
         self.sets = [{} for _ in range(lines // self.ways)]
 
     def line(self, number):

@@ -97,7 +97,7 @@ cdef inline void prefetch(void *array, long long position) noexcept:
 
 
 cdef inline long long count_bits(unsigned long long mask) noexcept:
-    """Of at most 16. Not every host has an instruction for it."""
+    """Of a mask of 16 bits. Not every host has an instruction for it."""
     mask -= mask >> 1 & 0x5555
     mask = (mask & 0x3333) + (mask >> 2 & 0x3333)
     mask = (mask + (mask >> 4)) & 0x0F0F

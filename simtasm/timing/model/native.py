@@ -54,7 +54,7 @@ def repeats_row(offsets: Offsets, start: int, columns: int) -> bool:
     return len(set(map(sub, row, before))) == 1
 
 
-count_bits = int.bit_count
+count_bits = int.bit_count  # of at most 16
 
 
 def prefetch(cells: Ints, position: int) -> None:

@@ -1,0 +1,47 @@
+"""A write spares the inactive lanes whenever anything could go on to read them."""
+
+import pytest
+
+import simtasm
+from simtasm.engine.temporaries import find_temporaries
+from tests.engine.running import kernel, lanes
+
+EVERY_LANE_HAS_5 = "mov v1, 5\ncmp.lt m0, %lane, 2\n"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if m0\nmov v1, 7\nendif\nmov v0, v1",
+        "if m0\nmov v1, 7\nmov v0, v1\nelse\nmov v0, v1\nendif",
+        "loop\nbreak !m0\nmov v1, 7\nbreak\nendloop\nmov v0, v1",
+        "mov exec, m0\nmov v1, 7\nmov exec, -1\nmov v0, v1",
+        "mov exec, m0\nmov v1, 7\nmov exec, -1\njeq 1, 1, on\nmov v1, 9\non: mov v0, v1",
+        "mov exec, m0\nmov v1, 7\ncall widen\nmov exec, -1\nmov v0, v1",
+        "if m0\ncall write\nendif\nmov v0, v1",
+    ],
+)
+def test_lanes_that_come_back_find_their_old_value(body):
+    functions = ".func write\nmov v1, 7\n.end\n.func widen\nmov exec, -1\n.end"
+    assert lanes(EVERY_LANE_HAS_5 + body, declarations=functions) == [7, 7, 5, 5, 5, 5, 5, 5]
+
+
+@pytest.mark.parametrize(
+    "read", ["shfl v0, v1, 4", "shfl.down v0, v1, 2", "readlane s0, v1, 4\nmov v0, s0"]
+)
+def test_another_lane_finds_an_inactive_lanes_old_value(read):
+    assert lanes(f"{EVERY_LANE_HAS_5}if m0\nmov v1, 7\n{read}\nendif") == [5, 5] + [-1] * 6
+
+
+def test_only_what_is_used_straight_after_its_write_is_a_temporary():
+    body = """
+        mov v0, 0
+        loop
+            add v1, v0, %lane
+            cmp.gt m0, v1, 9
+            break m0
+            mul v2, v1, v1
+            add v0, v0, v2
+        endloop"""
+    found = find_temporaries(simtasm.assemble(kernel(body)))
+    assert sorted(register.number for register in found) == [1, 2]
