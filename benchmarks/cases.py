@@ -18,6 +18,7 @@ class Case(NamedTuple):
     inputs: tuple[tuple[str, np.ndarray], ...] = ()
     threads: int = 0
     launches: tuple[tuple[int, ...], ...] = ((),)
+    scale: int = 1  # the workload's SCALE
 
 
 def mandelbrot_counts() -> np.ndarray:
@@ -70,26 +71,33 @@ def regular() -> list[Case]:
     ]
 
 
-def irregular() -> list[Case]:
-    random = np.random.default_rng(1)
-    rows = 1 << 16
+def sparse_product(random: np.random.Generator, scale: int) -> Case:
+    rows = scale << 16
     starts = np.arange(rows + 1, dtype=np.int32) * 16
     starts[1:-1] += random.integers(-4, 5, rows - 1, dtype=np.int32)
     columns = random.integers(0, rows, rows * 16, dtype=np.int32)
     # Small whole numbers, so that sums are exact in any order.
     entries, x = (random.integers(-9, 10, size).astype(np.float32) for size in (rows * 16, rows))
     matrix = (("starts", starts), ("columns", columns), ("entries", entries))
+    return Case(
+        "spmv",
+        "y",
+        np.add.reduceat(entries * x[columns], starts[:-1]),
+        (None, 3),
+        inputs=(*matrix, ("x", x), ("y", np.zeros(rows, np.float32))),
+        threads=rows,
+        scale=scale,
+    )
+
+
+def irregular() -> list[Case]:
+    random = np.random.default_rng(1)
+    spmv = sparse_product(random, 1)
     data = random.integers(0, 256, MILLION, dtype=np.int32)
-    keys = random.integers(0, 1 << 30, rows, dtype=np.int32)
+    keys = random.integers(0, 1 << 30, 1 << 16, dtype=np.int32)
     return [
-        Case(
-            "spmv",
-            "y",
-            np.add.reduceat(entries * x[columns], starts[:-1]),
-            (None, 3),
-            inputs=(*matrix, ("x", x), ("y", np.zeros(rows, np.float32))),
-            threads=rows,
-        ),
+        spmv,
+        sparse_product(random, 4),  # start-up is half of the first one's time
         Case(
             "histogram",
             "bins",
@@ -104,7 +112,7 @@ def irregular() -> list[Case]:
             np.sort(keys),
             (None, 3),
             inputs=(("keys", keys),),
-            threads=rows // 2,
+            threads=len(keys) // 2,
             launches=tuple((2 << i, 1 << j) for i in range(16) for j in range(i, -1, -1)),
         ),
     ]

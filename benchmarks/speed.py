@@ -93,6 +93,7 @@ def against(value: float, target: float | None, at_most: bool = False) -> str:
 def our_command(case: cases.Case, folder: Path, flags: list[str]) -> list:
     """Runs it once, to check its result."""
     command = [*SIMTASM, "run", WORKLOADS / f"{case.name}.s", "--strict", *flags]
+    command += [f"-DSCALE={case.scale}"] if case.scale > 1 else []
     command += [f"--in={name}={folder / name}.bin" for name, _ in case.inputs]
     output_of([*command, f"--out={case.output}={folder / 'result.npy'}"])
     require_equal(f"{case.name} {flags}", np.load(folder / "result.npy"), case.expected)
@@ -131,7 +132,8 @@ def peer(folder: Path) -> None:
         commands = [our_command(case, folder, flags) for flags in (BARE, [])]
         costs = measure([*commands, peer_command(case, folder)] if has_peer else commands)
         theirs = costs.pop().seconds if has_peer else None
-        row = [case.name, f"{theirs:.2f} s" if theirs else "-"]
+        name = case.name if case.scale == 1 else f"{case.name}, {case.scale}x the size"
+        row = [name, f"{theirs:.2f} s" if theirs else "-"]
         for cost, target in zip(costs, case.targets, strict=True):
             row += [
                 f"{cost.seconds:.2f} s",

@@ -1,5 +1,6 @@
 ; y = A x for a sparse A in compressed rows: 65,536 rows of 8 to 24 entries, in random columns.
-.equ ROWS, 1 << 16
+.equ SCALE, 1                   ; times as many rows and columns
+.equ ROWS, SCALE << 16
 .equ ENTRIES, ROWS * 16
 .buffer starts, i32, ROWS + 1
 .buffer columns, i32, ENTRIES

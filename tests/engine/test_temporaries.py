@@ -17,12 +17,20 @@ EVERY_LANE_HAS_5 = "mov v1, 5\ncmp.lt m0, %lane, 2\n"
         "loop\nbreak !m0\nmov v1, 7\nbreak\nendloop\nmov v0, v1",
         "mov exec, m0\nmov v1, 7\nmov exec, -1\nmov v0, v1",
         "mov exec, m0\nmov v1, 7\nmov exec, -1\njeq 1, 1, on\nmov v1, 9\non: mov v0, v1",
-        "mov exec, m0\nmov v1, 7\ncall widen\nmov exec, -1\nmov v0, v1",
-        "if m0\ncall write\nendif\nmov v0, v1",
     ],
 )
 def test_lanes_that_come_back_find_their_old_value(body):
-    functions = ".func write\nmov v1, 7\n.end\n.func widen\nmov exec, -1\n.end"
+    assert lanes(EVERY_LANE_HAS_5 + body) == [7, 7, 5, 5, 5, 5, 5, 5]
+
+
+@pytest.mark.parametrize(
+    ("body", "functions"),
+    [
+        ("call f\nmov v0, v1", ".func f\nif m0\nmov v1, 7\nendif\n.end"),
+        ("if m0\ncall f\nendif\ncall g", ".func f\nmov v1, 7\n.end\n.func g\nmov v0, v1\n.end"),
+    ],
+)
+def test_a_function_spares_its_inactive_lanes(body, functions):
     assert lanes(EVERY_LANE_HAS_5 + body, declarations=functions) == [7, 7, 5, 5, 5, 5, 5, 5]
 
 
