@@ -56,7 +56,7 @@ class Target(NamedTuple):
             )
 
     def fit(self, array: NDArray[Any], locate: Callable[[int], Span] | None = None) -> NDArray[Any]:
-        """A flat array of the buffer's type, or a view. `locate` finds an element in a file."""
+        """Flat, in the buffer's type, and perhaps a view. `locate` finds an element in a text."""
         self.check_shape(array.shape)
         with np.errstate(all="ignore"):
             result = array.astype(self.dtype, order="C", copy=False).reshape(-1)

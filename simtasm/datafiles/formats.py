@@ -25,7 +25,7 @@ class _Format(NamedTuple):
 
 
 def read_array(path: Path, dtype: np.dtype[Any], shape: tuple[int, ...]) -> NDArray[Any]:
-    """The elements in a file as a flat array. Raises InputError unless they fit the buffer."""
+    """A file's elements, flat and perhaps read-only. Raises InputError unless they fit."""
     read = _format(path, shape, InputError).read
     target = Target(np.dtype(dtype), tuple(shape), str(path))
     return read(read_bytes(path, _SPARE_BYTES + _BYTES_PER_ELEMENT * target.elements), target)
@@ -51,7 +51,7 @@ def _format(path: Path, shape: tuple[int, ...], failure: type[Error]) -> _Format
         message = f"`{path}` is a picture, but the buffer has one dimension"
         hint = "declare the buffer with the shape (rows, columns), or use another format"
         raise failure(error("bad-data", message, hint=hint))
-    # Imported here, since most runs touch no data file, and large ones a binary file.
+    # Imported only when needed, so that a run starts sooner.
     if extension in (".npy", ".bin"):
         from simtasm.datafiles import binary
 

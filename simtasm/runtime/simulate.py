@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from simtasm.arch.machine import Machine
 from simtasm.bytecode.program import Program
-from simtasm.diagnostics import Diagnostic, FaultError, LimitError, Note
+from simtasm.diagnostics import Diagnostic, Error, FaultError, LimitError, Note
 from simtasm.runtime.options import Options
 from simtasm.runtime.result import Result
 from simtasm.runtime.simulation import Progress, Simulation
@@ -38,30 +38,47 @@ def simulate(
 
     `instrument` is shown each simulation before it starts; the last is the one reported.
     """
-    simulation = Simulation(program, machine, options)
-    if instrument is not None:
-        instrument(simulation)
-    failure = None
+
+    def attempt(batch: bool) -> tuple[Simulation, Error | None]:
+        simulation = Simulation(program, machine, options._replace(batch=batch))
+        if instrument is not None:
+            instrument(simulation)
+        return simulation, _run(simulation, inputs, progress)
+
+    simulation, failure = attempt(options.batch)
+    doubtful = simulation.checks is not None and simulation.checks.findings.depends_on_order
+    worth_redoing = _REDO_FOR_A_HAZARD if doubtful else _REDO_FOR_A_STOP if failure else -1
+    if options.batch and simulation.engine.executed <= worth_redoing:
+        was_proved = _is_endless(failure) and not doubtful
+        simulation, failure = attempt(False)
+        # The watchdog looks at other moments in issue order, and may miss what it proved.
+        if was_proved and isinstance(failure, LimitError) and not _is_endless(failure):
+            simulation, failure = attempt(True)
+    result = Result(simulation, failure)
+    if simulation.options.batch:
+        note_batched_races(result, "--no-batch")
+    return result
+
+
+def _run(
+    simulation: Simulation,
+    inputs: Mapping[str, ArrayLike],
+    progress: Callable[[Progress], None] | None,
+) -> Error | None:
     try:
         simulation.start_program(inputs)
         simulation.run(progress=progress)
     except (FaultError, LimitError) as stop:
-        failure = stop
+        return stop
     except KeyboardInterrupt:
         from simtasm.runtime.stuck import explain_interrupt
 
         raise Interrupted(explain_interrupt(simulation)) from None
+    return None
 
-    doubtful = simulation.checks is not None and simulation.checks.findings.depends_on_order
-    worth_redoing = _REDO_FOR_A_HAZARD if doubtful else _REDO_FOR_A_STOP if failure else -1
-    if options.batch and simulation.engine.executed <= worth_redoing:
-        return simulate(
-            program, machine, inputs, options._replace(batch=False), progress, instrument
-        )
-    result = Result(simulation, failure)
-    if options.batch:
-        note_batched_races(result, "--no-batch")
-    return result
+
+def _is_endless(failure: Error | None) -> bool:
+    return failure is not None and failure.diagnostics[0].code == "endless"
 
 
 def note_batched_races(result: Result, option: str) -> None:

@@ -125,6 +125,7 @@ def test_ctrl_c_says_where_the_waves_were(cli, monkeypatch, source, line):
             raise KeyboardInterrupt
 
     monkeypatch.setattr(progress.ProgressLine, "__call__", interrupt)
+    monkeypatch.setattr("simtasm.runtime.simulation._PROGRESS_SECONDS", 0)  # on any host
     result = cli("run", "-", input=source)
     assert result.exit_code == 130
     assert line in result.stderr

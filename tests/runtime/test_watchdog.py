@@ -142,6 +142,27 @@ def test_waves_may_wait_for_the_host(eager):
     assert device.wait_any([waiter]).done
 
 
+def test_a_proof_is_kept_when_the_run_in_issue_order_misses_it():
+    source = """
+        mov s0, 0
+        loop
+            add s0, s0, 1
+            and s0, s0, 1023
+            shr s1, s0, 5
+            cmp.eq m0, %lane, s1
+            if m0
+                mov v1, s0
+                cmp.lt m1, v1, 0
+                break m1
+            endif
+            .rept 6
+                nop
+            .endr
+        endloop"""
+    assert outcome(source, "gpu", max_steps=40_000, batch=False) == "max-steps"
+    assert outcome(source, "gpu", max_steps=40_000) == "endless"
+
+
 def test_a_raised_limit_is_obeyed():
     source = "loop\nendloop"
     assert outcome(source, max_steps=50_000) == "endless"

@@ -23,7 +23,7 @@ CHOICES = {
     "alu.lanes": [3, 64],
     "imul.latency": [2, 70],
     "imul.lanes": [2, 16],
-    "sfu.lanes": [1, 8],
+    "sfu.lanes": [0.25, 1, 8],
     "scalar.latency": [1, 4],
     "scalar.pipe": ["scalar", "alu"],
     "control.latency": [1, 4],

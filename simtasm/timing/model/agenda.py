@@ -66,14 +66,14 @@ class Heap:
 
 
 class Agenda:
-    """A wheel with a spoke for each of the next 64 cycles, and a heap for waves due later."""
+    """A wheel with a spoke for each of the next 64 cycles, and a heap for what is due later."""
 
     def __init__(self, schedulers: int) -> None:
         self.now = 0
         self.busy_spokes: Mask = 0
         self.first_due = ints(HORIZON, -1)  # each spoke's chain of wave numbers
         self.next_due = ints(0, -1)
-        self.later = Heap()
+        self.later = Heap()  # of waves' numbers, and the complements of schedulers'
         self.due_schedulers = masks(HORIZON * ((schedulers + 63) >> 6))  # [word, spoke]
         self.schedulers = 0  # so far: cores are made only as they are needed
         self.passed = 0  # a multiple of 64: no scheduler below it is still due now
@@ -91,14 +91,12 @@ class Agenda:
         self.busy_spokes |= bit(spoke)
 
     def wake_scheduler(self, number: int, cycle: int) -> None:
-        """`cycle` is on the wheel."""
+        if cycle - self.now >= HORIZON:
+            self.later.push(cycle, 0, ~number)
+            return
         spoke = cycle & 63
         self.due_schedulers[number & ~63 | spoke] |= bit(number & 63)
         self.busy_spokes |= bit(spoke)
-
-    def within_reach(self, cycle: int) -> int:
-        """A scheduler that is due beyond the wheel wakes early, and asks again."""
-        return min(cycle, self.now + HORIZON - 1)
 
     def take_wave(self) -> int:
         """A wave that is due now, in no particular order, or -1."""
@@ -107,8 +105,18 @@ class Agenda:
         if number >= 0:
             self.first_due[spoke] = self.next_due[number]
         elif self.later.lowest == self.now:
-            return self.later.pop()
+            return self._take_later_wave()
         return number
+
+    @out_of_line
+    def _take_later_wave(self) -> int:
+        """Schedulers that it meets on the way go on to the wheel."""
+        while self.later.lowest == self.now:
+            number = self.later.pop()
+            if number >= 0:
+                return number
+            self.wake_scheduler(~number, self.now)
+        return -1
 
     def take_scheduler(self) -> int:
         """The lowest scheduler that is due now, or -1."""

@@ -12,7 +12,7 @@ FIELD: Final = 0xFFFF  # records pack their numbers into fields of 16 bits
 _TABLE_MASK: Final = 1023
 
 
-def lowest_bits(count: int) -> Mask:
+def first_lanes(count: int) -> Mask:
     """From 1 to 64 of them."""
     return (bit(count - 1) << 1) - 1
 
@@ -135,6 +135,7 @@ class Coalescer:
         self.entries = ints(1 + 2 * MOST_COLUMNS, 0)
         self.length = 0
         self.sectors = 0
+        self.ascending_sectors = ints(MOST_COLUMNS, 0)
         # For each active lane of the access at hand:
         self.touched = 0
         self.in_own_sectors = False  # so that no two can have one address
@@ -184,15 +185,15 @@ class Coalescer:
     def _record_ascending(
         self, op: Op, offsets: Offsets, start: int, columns: int, base: int, active: Mask
     ) -> bool:
-        """Gives up if an address is below its neighbour's. If none is, repeats are side by side."""
+        """Where addresses never fall from lane to lane, repeats are neighbours. Else gives up."""
         sector_shift = self.sector_shift
         line_sectors = 1 << self.line_shift - sector_shift
         lines: int = 0
         sectors: int = 0
         distinct: int = 0
         previous: int = -1
-        previous_sector: int = -line_sectors
-        active &= lowest_bits(columns)
+        previous_sector: int = -1
+        active &= first_lanes(columns)
         while active:
             address = base + offsets[start + lowest_bit(active)]
             active &= active - 1
@@ -201,12 +202,12 @@ class Coalescer:
             distinct += address != previous
             previous = address
             sector = address >> sector_shift
-            self.addresses[sectors] = sector
+            self.ascending_sectors[sectors] = sector
             sectors += sector != previous_sector
             previous_sector = sector
         entry: int = -1
         for i in range(sectors):
-            sector = self.addresses[i]
+            sector = self.ascending_sectors[i]
             line = sector >> self.line_shift - sector_shift << 16
             starts_line: int = line != entry & ~FIELD
             lines += starts_line
@@ -225,7 +226,7 @@ class Coalescer:
         self, offsets: Offsets, start: int, lanes: int, base: int, active: Mask, first_lane: int
     ) -> None:
         touched = self.touched
-        active = active >> first_lane & lowest_bits(lanes)
+        active = active >> first_lane & first_lanes(lanes)
         while active:
             lane = lowest_bit(active)
             active &= active - 1

@@ -38,7 +38,7 @@ class Contexts:
         scheduler: Scheduler = self.schedulers[wave.scheduler]
         if not scheduler.ready_count or scheduler.pipes.all_free > now:  # or else it is due now
             cycle = max(now, scheduler.pipes.free(wave.op.pipe))
-            self.agenda.wake_scheduler(wave.scheduler, self.agenda.within_reach(cycle))
+            self.agenda.wake_scheduler(wave.scheduler, cycle)
         scheduler.offer(wave, now)
 
     def release(self, wave: Wave) -> None:

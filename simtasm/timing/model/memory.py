@@ -66,7 +66,7 @@ class Memory:
 
     @out_of_line
     def write(self, count: int, grid: Grid, now: int) -> int:
-        """When a store completes."""
+        """When the write of a store or an atomic completes."""
         self.dram.begin_access(now)
         done = now + self.l2.latency if count else 0
         for i in range(count):

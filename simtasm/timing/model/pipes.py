@@ -55,7 +55,7 @@ class Pipes:
         return self.blocked_after_hold(pipe, max(cycle, self.blocked_from(pipe)))
 
     def blocked_after_hold(self, pipe: int, cycle: int) -> int:
-        """The same, for a cycle that is after it."""
+        """The same, for a cycle that is after the latest `hold`."""
         at = pipe * _PIPE_CELLS
         return self.cells[at + _BLOCKED] - max(self.cells[at + _FREE] - cycle, 0)
 

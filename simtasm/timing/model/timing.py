@@ -214,7 +214,7 @@ class Timing:
             if scheduler.ready_count:
                 cycle = now + 1
                 if scheduler.pipes.all_free > cycle:
-                    cycle = self._agenda.within_reach(max(scheduler.next_chance(), cycle))
+                    cycle = max(scheduler.next_chance(), cycle)
                 self._agenda.wake_scheduler(self._turn, cycle)
             self._turn = -1
         return None
