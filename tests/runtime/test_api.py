@@ -154,3 +154,17 @@ def test_shared_memory_is_not_a_buffer_to_read():
 def test_a_machine_refuses_arguments_of_the_wrong_type(arguments):
     with pytest.raises(simtasm.UsageError, match="Machine takes"):
         simtasm.Machine(*arguments)
+
+
+def test_a_run_neither_changes_nor_shares_the_callers_array():
+    given = np.arange(4, dtype=np.int32)
+    source = ".buffer a, i32, 4\nst.global [a + %gid*4], 7\n.launch main, threads=4"
+    written = simtasm.run(simtasm.assemble(source), inputs={"a": given}).buffers["a"]
+    assert (written.tolist(), given.tolist()) == ([7, 7, 7, 7], [0, 1, 2, 3])
+    assert not np.shares_memory(written, given)
+
+
+@pytest.mark.parametrize("kind", [bytes, bytearray])
+def test_either_kind_of_bytes_fills_a_byte_buffer(kind):
+    program = simtasm.assemble(".buffer a, u8, 2\nnop")
+    assert simtasm.run(program, inputs={"a": kind(b"\x00\xff")}).buffers["a"].tolist() == [0, 255]
