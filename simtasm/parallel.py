@@ -9,7 +9,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, TypeVar
@@ -32,8 +32,17 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def attempt(function: Callable[[Item], Value], item: Item) -> Value | Lost:
-    """One job in this process, reported as `run_each` would report it."""
+def run_all(
+    function: Callable[[Item], Value], items: Sequence[Item], workers: int | None = None
+) -> Iterator[tuple[int, Value | Lost]]:
+    """As `run_each`, but in this process where only one worker would have work."""
+    workers = min(workers or usable_cores(), len(items))
+    if workers > 1:
+        return run_each(function, items, workers=workers)
+    return enumerate(_attempt(function, item) for item in items)
+
+
+def _attempt(function: Callable[[Item], Value], item: Item) -> Value | Lost:
     try:
         return function(item)
     except Exception as error:
@@ -157,7 +166,7 @@ def _serve(function: Callable[[Any], Any], pipe: Connection) -> None:
     try:
         while True:
             pipe.send("ready")
-            result = attempt(function, pipe.recv())
+            result = _attempt(function, pipe.recv())
             try:
                 pipe.send(result)
             except Exception as error:  # the result cannot be pickled

@@ -5,7 +5,7 @@ import re
 
 from simtasm import limits
 from simtasm.assembler.mistakes import Mistake
-from simtasm.assembler.operators import Number, in_range
+from simtasm.assembler.operators import OPERAND_RANGE, Number, in_range
 from simtasm.assembler.syntax import Node
 
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
@@ -24,8 +24,7 @@ def number_value(node: Node) -> Number:
         message = (
             f"this number has {len(text):,} characters, and the limit is {limits.NUMBER_CHARACTERS}"
         )
-        hint = "an integer operand's range is -2147483648 to 4294967295"
-        raise Mistake("range", f"{message}: it is out of range", node, hint)
+        raise Mistake("range", f"{message}: it is out of range", node, OPERAND_RANGE)
     if _DECIMAL.fullmatch(text):
         digits = text.lstrip("-")
         if digits[0] == "0" and digits.strip("0_"):

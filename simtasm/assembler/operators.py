@@ -97,7 +97,7 @@ def _quotient(left: Number, right: Number) -> Number:
 def _bitwise(node: Node, left: int, right: int) -> Number:
     if node.text in ("<<", ">>") and not 0 <= right <= limits.CONSTANT_BITS:
         message = f"the shift count {right} is outside the range 0 to {limits.CONSTANT_BITS}"
-        raise Mistake("range", message, node, _OPERAND_RANGE)
+        raise Mistake("range", message, node, OPERAND_RANGE)
     return in_range(BITWISE[node.text](left, right), node)
 
 
@@ -107,10 +107,10 @@ def _whole(node: Node, value: Number) -> int:
     return value
 
 
-_OPERAND_RANGE = "an integer operand's range is -2147483648 to 4294967295"
+OPERAND_RANGE = "an integer operand's range is -2147483648 to 4294967295"
 
 
 def _out_of_range(node: Node) -> Mistake:
     bits = limits.CONSTANT_BITS
     message = f"this is outside the range of a constant, -2^{bits} to 2^{bits}"
-    return Mistake("range", message, node, _OPERAND_RANGE)
+    return Mistake("range", message, node, OPERAND_RANGE)

@@ -2,7 +2,18 @@
 
 from simtasm.bytecode.program import Program
 
-_CLOSERS = frozenset({"else", "endif", "endloop", ".end"})
+CLOSERS = frozenset({"else", "endif", "endloop", ".end"})
+
+
+def jump_targets(program: Program) -> set[int | None]:
+    return {found.target for found in program.instructions if found.opcode.is_jump}
+
+
+def skip_prints(program: Program, pc: int) -> int:
+    """The first PC from here on whose instruction issues."""
+    while program.instructions[pc].kind == "none":
+        pc += 1
+    return pc
 
 
 class Structure:
@@ -22,7 +33,7 @@ class Structure:
             self.depth[pc] = len(blocks) - 1
             self.loop[pc] = loops[-1]
             blocks[-1].append(pc)
-            if name in _CLOSERS:
+            if name in CLOSERS:
                 for inside in blocks.pop():
                     self.closer[inside] = pc
             if name in ("if", "else", "loop", ".end"):

@@ -10,7 +10,7 @@ from simtasm.engine import cells
 from simtasm.engine.batch import AT_BARRIER, ENDED, Batch
 from simtasm.engine.code import ENDS_WAVE, MEETS_BARRIER, Code
 from simtasm.engine.cohort import Cohort
-from simtasm.engine.lanes import Array, strip
+from simtasm.engine.lanes import Array, lane_digits
 from simtasm.engine.observer import Observer, Probe
 from simtasm.engine.steps.operands import Site
 
@@ -40,7 +40,7 @@ class BarrierCheck(Observer):
             return
 
         def explain(at: int, lane: int) -> Explanation:
-            mask = strip(int(np.atleast_1d(cohort.exec)[at]), cohort.batch.width)
+            mask = lane_digits(int(np.atleast_1d(cohort.exec)[at]), cohort.batch.width)
             return Explanation(
                 f"{who(site, cohort, at, None)} reaches this barrier while its lane {lane} is"
                 " inactive but has not exited",

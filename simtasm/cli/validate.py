@@ -20,9 +20,7 @@ _SLOW_TIMING = Diagnostic(
 @click.command("validate")
 @click.argument("names", metavar="[STUDY]...", nargs=-1)
 @options.as_json
-@click.option(
-    "-j", "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: one a core."
-)
+@options.jobs
 def command(names: tuple[str, ...], as_json: bool, jobs: int | None) -> None:
     """Compare the presets with published measurements.
 

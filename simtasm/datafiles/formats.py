@@ -55,11 +55,9 @@ def _format(path: Path, shape: tuple[int, ...], failure: type[Error]) -> _Format
     if extension in (".npy", ".bin"):
         from simtasm.datafiles import binary
 
-        is_npy = extension == ".npy"
-        return _Format(
-            binary.read_npy if is_npy else binary.read_raw,
-            binary.write_npy if is_npy else binary.write_raw,
-        )
+        if extension == ".npy":
+            return _Format(binary.read_npy, binary.write_npy)
+        return _Format(binary.read_raw, binary.write_raw)
     from simtasm.datafiles import delimited, json_lists, png
 
     return {

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from simtasm.bytecode.program import Program, Routine
+from simtasm.bytecode.structure import skip_prints
 from simtasm.debugger.refusal import refuse
 from simtasm.diagnostics import Span, did_you_mean
 
@@ -43,7 +44,7 @@ def find_place(program: Program, text: str, file: str) -> Place:
 def find_pcs(program: Program, text: str, file: str) -> list[int]:
     """The instructions to stop at: for a line that has none, those of the next that has."""
     if not re.fullmatch(r"(.+:)?[0-9]{1,9}", text):
-        return [_past_prints(program, pc) for pc in _named_pcs(program, text)]
+        return [skip_prints(program, pc) for pc in _named_pcs(program, text)]
     wanted = find_place(program, text, file)
     by_line: dict[int, list[int]] = {}
     callers: tuple[Span, ...] = ()
@@ -52,7 +53,7 @@ def find_pcs(program: Program, text: str, file: str) -> list[int]:
         callers = instruction.callers
         for span in (instruction.span, *entered):
             if span.file == wanted.file and span.line >= wanted.line:
-                by_line.setdefault(span.line, []).append(_past_prints(program, pc))
+                by_line.setdefault(span.line, []).append(skip_prints(program, pc))
     if not by_line:
         raise refuse(f"{wanted.file} has no instruction on line {wanted.line} or after it")
     return sorted(set(by_line[min(by_line)]))
@@ -69,12 +70,6 @@ def names(program: Program) -> list[str]:
 
 def source_lines(program: Program, file: str) -> list[str]:
     return program.sources[file].removesuffix("\n").split("\n") if file in program.sources else []
-
-
-def _past_prints(program: Program, pc: int) -> int:
-    while program.instructions[pc].kind == "none":
-        pc += 1
-    return pc
 
 
 def _named_pcs(program: Program, text: str) -> list[int]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from simtasm.bytecode.program import Program, Routine
+from simtasm.bytecode.structure import skip_prints
 from simtasm.debugger.refusal import refuse
 from simtasm.debugger.replay import Replay
 from simtasm.engine import cells
@@ -74,7 +75,7 @@ def _on_core(replay: Replay, resident: ResidentWave) -> Wave:
     is_pending = replay.pending is not None and replay.pending.wave == number
     if batch.status.item(row) == ENDED and not is_pending:
         return Wave(number, batch.grid, index, DONE, core=core)
-    pc = replay.simulation.engine.code.skip_prints(batch.pc.item(row))
+    pc = skip_prints(replay.program, batch.pc.item(row))
     if replay.pending and is_pending:
         state, pc = ISSUING, replay.pending.pc
     return Wave(number, batch.grid, index, state, batch.wave(row), pc, core)

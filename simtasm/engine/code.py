@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from simtasm.arch.registers import EXEC
 from simtasm.bytecode.program import Program
-from simtasm.bytecode.structure import Structure
+from simtasm.bytecode.structure import Structure, skip_prints
 from simtasm.engine.arithmetic import CONDITIONS, OPERATIONS
 from simtasm.engine.observer import Observer
 from simtasm.engine.ordering import order_dependent
@@ -106,13 +106,10 @@ class Code:
         """One instruction, with any prints before it."""
         found = self._singles.get(start)
         if found is None:
-            found = self._singles[start] = Stretch(self, start, self.skip_prints(start) + 1)
+            found = self._singles[start] = Stretch(
+                self, start, skip_prints(self.program, start) + 1
+            )
         return found
-
-    def skip_prints(self, pc: int) -> int:
-        while self.program.instructions[pc].kind == "none":
-            pc += 1
-        return pc
 
     def commit(self, pc: int) -> Step:
         """What an order-dependent access does when it issues."""

@@ -45,6 +45,6 @@ def unpack_one(mask: int, width: int) -> Array:
     return unpack(np.array([mask], np.uint64), width)
 
 
-def strip(mask: int, width: int) -> str:
+def lane_digits(mask: int, width: int) -> str:
     """A mask as ones and zeros, lane 0 on the left."""
-    return f"{mask:0{width}b}"[::-1]
+    return f"{mask:0{width}b}"[::-1][:width]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from simtasm.bytecode.structure import skip_prints
 from simtasm.engine.agenda import Agenda, place
 from simtasm.engine.batch import AT_BARRIER, AWAITING_ISSUE, ENDED, FAULTED, READY, Batch
 from simtasm.engine.code import (
@@ -37,7 +38,7 @@ class Runner:
 
     def step_prints(self, wave: LoneWave) -> None:
         """Executes the prints that a wave stands at, and not the instruction after them."""
-        end = self._code.skip_prints(wave.pc)
+        end = skip_prints(self._code.program, wave.pc)
         if end > wave.pc:
             self._execute(wave, Stretch(self._code, wave.pc, end))
             wave.park(READY)

@@ -5,6 +5,7 @@ Writing all lanes of such a register is several times quicker than sparing the i
 
 from simtasm.arch.registers import EXEC, Bank, Register
 from simtasm.bytecode.program import Program
+from simtasm.bytecode.structure import jump_targets
 
 # After these, lanes may be active that were not before, or waves may come from elsewhere.
 _LANES_MAY_JOIN = frozenset({"else", "endif", "loop", "endloop", "call", ".end"})
@@ -12,13 +13,13 @@ _LANES_MAY_JOIN = frozenset({"else", "endif", "loop", "endloop", "call", ".end"}
 
 def find_temporaries(program: Program) -> frozenset[Register]:
     """Those that each lane reads only for itself, and only in a straight run after writing them."""
-    jump_targets = {found.target for found in program.instructions if found.opcode.is_jump}
+    landings = jump_targets(program)
     written: set[Register] = set()
     lasting: set[Register] = set()
     fresh: set[Register] = set()  # written by every lane that is active
     for pc, instruction in enumerate(program.instructions):
         opcode, destination = instruction.opcode, instruction.destination
-        if pc in jump_targets:
+        if pc in landings:
             fresh.clear()
         crosses_lanes = opcode.family in ("shfl", "readlane", "readfirst")
         lasting.update(r for r in instruction.source_registers if crosses_lanes or r not in fresh)

@@ -1,7 +1,7 @@
 """Runs programs over every combination of some machines, settings and constants."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -65,13 +65,7 @@ def run_points(
 ) -> Iterator[tuple[int, Outcome]]:
     """Yields each point's position and outcome as it finishes."""
     job = partial(_run_point, load, options)
-    workers = min(workers or parallel.usable_cores(), len(points))
-    results: Iterable[tuple[int, Outcome | parallel.Lost]]
-    if workers > 1:
-        results = parallel.run_each(job, points, workers=workers)
-    else:
-        results = enumerate(parallel.attempt(job, point) for point in points)
-    for position, result in results:
+    for position, result in parallel.run_all(job, points, workers):
         if isinstance(result, parallel.Lost):
             lost = Error(error("lost-point", f"this point was lost: {result.reason}"))
             result = _failed(points[position], lost)

@@ -15,11 +15,6 @@ def strip(mask: int, width: int, existing: int | None = None) -> Line:
     return line
 
 
-def lane_digits(mask: int, width: int) -> str:
-    """A 1 or a 0 for each lane, lane 0 on the left."""
-    return f"{mask:0{width}b}"[::-1][:width]
-
-
 def utilization_colour(ratio: float) -> str:
     return "green" if ratio >= 0.8 else "yellow" if ratio >= 0.4 else "red"
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from simtasm.bytecode.structure import CLOSERS
 from simtasm.diagnostics import FaultError, LimitError
 from simtasm.engine.batch import ENDED, Batch
 from simtasm.engine.cohort import Cohort, LoneWave
@@ -29,7 +30,6 @@ from simtasm.timing import PcTimes, Timing, WaveHistory
 from simtasm.timing.results import Interval
 
 _CYCLES_AT_A_TIME = 256  # between looks at whether the replay has enough
-_CLOSERS = frozenset({"else", "endif", "endloop", ".end"})
 
 
 class Room(NamedTuple):
@@ -189,7 +189,7 @@ class _Replay(Observer):
         site = self._simulation.engine.code.site(pc)
         if site.instruction.kind == "none":
             return None
-        depth = site.structure.depth[pc] - (site.instruction.opcode.name in _CLOSERS)
+        depth = site.structure.depth[pc] - (site.instruction.opcode.name in CLOSERS)
         return partial(self._note, site, depth)
 
     def _note(self, site: Site, depth: int, cohort: Cohort) -> None:

@@ -64,8 +64,6 @@ class Simulation:
 
         storage = self.engine.buffers[self.program.find_buffer(name)]
         declared = storage.declared
-        if declared.type == "u8" and isinstance(array, bytes | bytearray):
-            array = np.frombuffer(array, np.uint8)
         storage.fill(
             convert(array, DTYPES[declared.type], declared.shape, f"the data for `{name}`")
         )

@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from simtasm.bytecode.structure import skip_prints
 from simtasm.diagnostics import Diagnostic, Note, counted, error
 from simtasm.engine import cells
 from simtasm.engine.batch import AT_BARRIER, ENDED, Batch
 from simtasm.engine.code import Code
 from simtasm.engine.engine import LimitReached
-from simtasm.engine.lanes import strip
+from simtasm.engine.lanes import lane_digits
 from simtasm.runtime.launches import Job
 from simtasm.runtime.schedulers import TimedScheduler
 from simtasm.runtime.simulation import Simulation
@@ -102,7 +103,7 @@ def _issuing(simulation: Simulation) -> list[Note]:
 def _wave(batch: Batch, row: int, code: Code) -> _Wave:
     at_barrier = batch.status.item(row) == AT_BARRIER
     pc = batch.pc.item(row)
-    return _Wave(batch, row, pc - 1 if at_barrier else code.skip_prints(pc), at_barrier)
+    return _Wave(batch, row, pc - 1 if at_barrier else skip_prints(code.program, pc), at_barrier)
 
 
 def _live_waves(simulation: Simulation) -> list[_Wave]:
@@ -128,7 +129,7 @@ def _notes(code: Code, waves: list[_Wave]) -> list[Note]:
         running, waiting = first.masks()
         who = first.name + (f" and {counted(len(here) - 1, 'more wave')}" if here[1:] else "")
         doing = "waiting at the barrier on" if first.at_barrier else "at"
-        text = f"{who}: {doing} line {span.line}, mask {strip(running, first.batch.width)}"
+        text = f"{who}: {doing} line {span.line}, mask {lane_digits(running, first.batch.width)}"
         if waiting:
             verb = "spinning" if _loop_around(code, first.pc) else "running"
             text += f"; {verb}: {_lane_ranges(running)}; waiting for them: {_lane_ranges(waiting)}"

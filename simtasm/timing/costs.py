@@ -9,6 +9,7 @@ from simtasm.arch.parameters import instruction_key
 from simtasm.arch.registers import EXEC, Bank, Register
 from simtasm.bytecode.instruction import Instruction
 from simtasm.bytecode.program import Program
+from simtasm.bytecode.structure import jump_targets
 
 # The core's port to global memory is pipe 0. Its name is one that no machine file can give.
 _PORT = "the port"
@@ -119,11 +120,11 @@ class Costs:
 
     def _bundles(self, program: Program) -> list[dict[int, Cost]]:
         """Runs of neighbours in a basic block, none of which uses an earlier one's result."""
-        jump_targets = {found.target for found in program.instructions if found.opcode.is_jump}
+        landings = jump_targets(program)
         bundles: list[dict[int, Cost]] = []
         room = special_room = 0
         for pc, cost in enumerate(self.by_pc):
-            if pc in jump_targets or (cost and not cost.slots):
+            if pc in landings or (cost and not cost.slots):
                 room = 0
             if cost is None or not cost.slots:
                 continue

@@ -102,15 +102,11 @@ class _Translator(ast.NodeTransformer):
 
     def _can_borrow(self, node: ast.expr) -> bool:
         """Whether an attribute or a list holds the value."""
-        if isinstance(node, ast.IfExp):
-            return self._can_borrow(node.body) and self._can_borrow(node.orelse)
         if isinstance(node, ast.Subscript):
             return self._type_of(node.value) == "list"
         return isinstance(node, ast.Attribute)
 
     def _pointer(self, node: ast.expr) -> ast.expr:
-        if isinstance(node, ast.IfExp):
-            return ast.IfExp(self.visit(node.test), *map(self._pointer, (node.body, node.orelse)))
         if isinstance(node, ast.Subscript) and self._can_borrow(node):
             arguments = [self._pointer(node.value), self.visit(node.slice)]
             return ast.Call(ast.Name("borrowed_item"), arguments, [])

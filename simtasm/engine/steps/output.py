@@ -9,7 +9,7 @@ from simtasm.bytecode.instruction import Operand, signed
 from simtasm.bytecode.print_format import CONVERSION, conversions
 from simtasm.engine import cells
 from simtasm.engine.cohort import Cohort
-from simtasm.engine.lanes import Array, strip
+from simtasm.engine.lanes import Array, lane_digits
 from simtasm.engine.printing import PrintedLine
 from simtasm.engine.steps.operands import Reader, Site, Step, mask_reader, reader
 
@@ -67,7 +67,7 @@ def _format(text: str, operands: list[int], width: int) -> str:
             return "%"
         bits = next(remaining)
         if letter == "m":
-            return (style + "s") % strip(bits, width)
+            return (style + "s") % lane_digits(bits, width)
         if letter == "c":
             return (style + "c") % (bits & 0xFF)
         if letter in "fg":

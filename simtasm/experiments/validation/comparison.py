@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from simtasm import resources
 from simtasm.experiments.validation.measures import MEASURES, Outcome
 from simtasm.experiments.validation.published import Figure, Run, Study
-from simtasm.parallel import Lost, attempt, run_each, usable_cores
+from simtasm.parallel import Lost, run_all
 from simtasm.runtime import api, loading
 
 TOLERANCE = 0.35  # a measurement further off than this is a miss
@@ -54,17 +54,11 @@ def compare(
         for figure in study.figures
     ]
     runs = list(dict.fromkeys(run for _, _, own in needs for run in own))
-    finishing = track(_outcomes(runs, workers or usable_cores()), len(runs))
+    finishing = track(run_all(_simulate, runs, workers), len(runs))
     outcomes = {runs[index]: outcome for index, outcome in finishing}
     return [
         _comparison(study, figure, [outcomes[run] for run in own]) for study, figure, own in needs
     ]
-
-
-def _outcomes(runs: list[Run], workers: int) -> Iterator[tuple[int, Outcome | Lost]]:
-    if workers == 1:
-        return enumerate(attempt(_simulate, run) for run in runs)
-    return run_each(_simulate, runs, workers=workers)
 
 
 def _simulate(run: Run) -> Outcome:

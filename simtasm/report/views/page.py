@@ -9,8 +9,8 @@ from typing import Any
 
 from pygments.token import Comment, Keyword, Name, Number, String, is_token_subtype
 
+from simtasm.engine.lanes import lane_digits
 from simtasm.lexer import SimtasmLexer
-from simtasm.report.lanes import lane_digits
 from simtasm.report.source import instruction_text
 from simtasm.report.states import STATE_LOOKS
 from simtasm.report.text import printable

@@ -10,7 +10,7 @@ from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
-from simtasm.report.lanes import lane_digits
+from simtasm.engine.lanes import lane_digits
 from simtasm.report.source import instruction_text
 from simtasm.report.views.wording import left_out, line_name
 from simtasm.runtime.recording import Recording, Room, Step, WaveRecord
