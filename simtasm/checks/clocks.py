@@ -89,14 +89,15 @@ class Clocks:
 
     def pass_barrier(self, groups: Array) -> None:
         per_group, stamps = self.waves_per_group, self.stamps.reshape(-1, self.waves_per_group)
-        keys = self.keys.reshape(stamps.shape)[groups]
+        index = slice(None) if len(groups) == len(stamps) else groups  # a slice is quicker
         if self.order.only_barriers:
-            now = self.barrier_clocks[groups] + 1
+            now = self.barrier_clocks[index] + 1
         else:
-            now = clock_of(stamps[groups]).max(axis=1) + 1
+            now = clock_of(stamps[index]).max(axis=1) + 1
         _checked(now.item(now.argmax()))
-        self.barrier_clocks[groups], self.passed_a_barrier = now, True
-        stamps[groups] = keys << WAVE_SHIFT | now[:, None] << CLOCK_SHIFT
+        self.barrier_clocks[index], self.passed_a_barrier = now, True
+        keys = self.keys.reshape(stamps.shape)[index]
+        stamps[index] = keys << WAVE_SHIFT | now[:, None] << CLOCK_SHIFT
         if self.lanes and self.order.syncs:
             self.lanes.all_met(groups[:, None] * per_group + np.arange(per_group), now[:, None])
         for group in groups.tolist() if self.by_wave else ():

@@ -20,17 +20,16 @@ from operator import attrgetter
 
 import numpy as np
 
-from simtasm.checks.clocks import Clocks
+from simtasm.checks.clocks import Clocks, GridOrder
 from simtasm.checks.happens_before import HappensBefore
 from simtasm.checks.ledger import Ledger, Match, Run
+from simtasm.checks.pending import SMALL_TOUCH, Pending
 from simtasm.checks.stamps import CLOCK_BITS, WAVE_BITS, WAVE_SHIFT
 from simtasm.checks.touch import Entries, Layer, Touch, ascending, joined, run_starts
 from simtasm.engine.lanes import Array
 from simtasm.engine.pages import Pages
 
 MANY_WAVES = -1
-_PENDING_LANES = 1 << 22
-_SMALL_TOUCH = 1024  # in lanes; each costs as much as this while it is pending
 _LARGE_TOUCH = 4096  # such a load is searched for lanes that others stand for
 _ENTERED_TOGETHER = 1 << 15  # of what is left of them
 _RECENT_LANES = 1 << 14
@@ -38,14 +37,11 @@ _RECENT_TOUCHES = 512
 
 
 class History:
-    """Accesses wait in a list until somebody looks, and many never have to be entered: a barrier
-    comes first, or nothing conflicts with them."""
-
     def __init__(self, order: HappensBefore, size: int, pages: Pages | None, groups: int) -> None:
         self._order = order
         self._size = size
         self._pages = pages
-        self._clocks: Clocks | None = None  # of the pending touches
+        self._clocks: Clocks | None = None  # of the touches entered last
         self.forget()
         # Summaries, which spare most accesses a look at the layers.
         self.only_wave = MANY_WAVES  # the key of the one wave that matters here, if so
@@ -54,8 +50,7 @@ class History:
     def forget(self) -> None:
         self.stamps_below = 0
         self._thread_bits = WAVE_BITS  # enough to tell apart the threads of every grid in here
-        self._pending: list[Touch] = []
-        self._pending_lanes = 0
+        self._pending = Pending(self._size)
         self._latest = Layer()
         self._unlike = Layer()  # a store of another value, which precedes the latest
         self._rival = Layer()  # an access by another thread, if possible of another wave or group
@@ -64,53 +59,33 @@ class History:
         self._recent_lanes = 0
 
     def add(self, touch: Touch, clocks: Clocks) -> None:
-        if clocks is not self._clocks:
-            if self.stamps_below <= self._order.past:
-                self._pending, self._ledger = [], None
+        if self.stamps_below <= self._order.past:
+            self._pending.clear()
+            self._ledger = None
+        if not self._pending.turn_to(clocks):
             self.flush()
-            self._clocks = clocks
         self.stamps_below = max(self.stamps_below, clocks.stamps_below)
-        lanes, recent = touch.size, self._recent
-        if self._pending and self._pending[-1].places is touch.places:
-            self._drop_retraced(touch)
-        if touch.is_light:
-            touch.lighten()
-        self._pending.append(touch)
-        self._pending_lanes += _weight(touch)
-        if self._pending_lanes > _PENDING_LANES:
+        self._pending.add(touch, clocks)
+        if self._pending.is_full:
             self.flush()
+        lanes, recent = touch.size, self._recent
         if lanes <= _RECENT_LANES:
             recent.append(touch)
             self._recent_lanes += lanes
             while self._recent_lanes > _RECENT_LANES or len(recent) > _RECENT_TOUCHES:
                 self._recent_lanes -= recent.popleft().size
 
-    def _drop_retraced(self, touch: Touch) -> None:
-        """Drops a pending touch by the same lanes, if this one will stand for it."""
-        pending, dropped = self._pending, -1
-        if touch.values is not None:
-            changed = touch.flat(touch.values != pending[-1].values)
-            if count := np.count_nonzero(changed):
-                dropped = -2
-                if (
-                    count < len(changed)
-                    or len(pending) < 2
-                    or pending[-2].places is not touch.places
-                ):
-                    return
-        del pending[dropped]
-        self._pending_lanes -= _weight(touch)
-
     def flush(self) -> None:
         """Enters what is pending. That must happen before its waves learn of more."""
-        pending, self._pending, self._pending_lanes = self._pending, [], 0
-        if not pending:
-            return
-        assert self._clocks is not None
-        order, first = self._clocks.order, pending[0]
+        for clocks, touches in self._pending.take():
+            self._clocks = clocks
+            self._enter_touches(touches, clocks.order)
+
+    def _enter_touches(self, pending: list[Touch], order: GridOrder) -> None:
+        first = pending[0]
         self._thread_bits |= order.thread_bits
         entries = Touch.entries_in_blocks if order.independent else attrgetter("entries")
-        if len(pending) > 1 and first.values is None and first.size < _SMALL_TOUCH:
+        if len(pending) > 1 and first.values is None and first.size < SMALL_TOUCH:
             self._enter(joined([entries(touch) for touch in pending]), may_repeat=True)
             return
         pending.reverse()
@@ -132,9 +107,13 @@ class History:
 
     def races(self, touch: Touch, clocks: Clocks) -> list[Match]:
         """At least one match for each lane that races with an access in here."""
+        if self._pending.stays_clear_of(touch, clocks) and not self._entered_races(touch, clocks):
+            return []
+        self.flush()  # also before a report, which should name the latest accesses
+        return self._entered_races(touch, clocks)
+
+    def _entered_races(self, touch: Touch, clocks: Clocks) -> list[Match]:
         slots, settled, thread_bits = touch.slots, clocks.order.settled, clocks.order.thread_bits
-        if self._pending:
-            self.flush()
         matches, is_store = [], touch.values is not None
         precedes = partial(self._order.precedes, clocks)
         for layer in (self._latest, self._rival, self._unlike):
@@ -296,11 +275,6 @@ class History:
 
     def _fitted(self, layer: Layer, like: Entries) -> Layer:
         return layer.fit(self._size if self._pages is None else self._pages.capacity, like)
-
-
-def _weight(touch: Touch) -> int:
-    """The memory that it takes while pending, in lanes."""
-    return max(4 * len(touch.stamps) if touch.is_light else touch.size, _SMALL_TOUCH)
 
 
 def _unmatched(lanes: int, matches: list[Match]) -> Array:

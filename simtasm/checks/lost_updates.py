@@ -1,6 +1,7 @@
 """Finds a store that writes back a stale value, where no two accesses conflict in the usual way:
 all are volatile, or the stores agree and a barrier, `sync` or lockstep follows the loads."""
 
+from collections import deque
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
@@ -22,6 +23,7 @@ from simtasm.engine.lanes import U32, Array
 from simtasm.engine.shifted import Shifted
 
 _NOWHERE = 0xFFFFFFFF
+_MOST_PENDING = 16  # loads under one tag
 
 
 class Conflict(Enum):
@@ -53,27 +55,32 @@ class _Loaded:
         self._addresses = np.full((batch.size, batch.width), _NOWHERE, U32)
         self._values = np.zeros((batch.size, batch.width), U32) if keeps_values else None
         self.pcs = np.zeros(batch.size, np.int64)
-        self._latest: _Load | None = None  # not entered yet: the next often replaces all of it
+        self._pending: deque[_Load] = deque()  # few are ever asked for, so they are entered late
+        self._pending_lanes = 0
 
     def note(self, access: Access) -> None:
-        rows, latest = access.cohort.rows, self._latest
-        if latest is not None and not (latest.rows is rows and latest.active is access.active):
-            self._enter_latest()
+        rows, pending = access.cohort.rows, self._pending
+        if pending and pending[-1].rows is rows and pending[-1].active is access.active:
+            self._pending_lanes -= pending.pop().offsets.origin.size
         self.pcs[rows] = access.pc
         values = None if self._values is None else _contents(access)
         start = access.storage.declared.address
-        self._latest = _Load(rows, access.active, start, access.shifted_offsets(), values)
+        pending.append(_Load(rows, access.active, start, access.shifted_offsets(), values))
+        self._pending_lanes += pending[-1].offsets.origin.size
+        while len(pending) > _MOST_PENDING or self._pending_lanes > 2 * self._addresses.size:
+            self._enter_oldest()
 
     def addresses_and_values(self, rows: Array) -> tuple[Array, Array | None]:
-        self._enter_latest()
+        while self._pending:
+            self._enter_oldest()
         return self._addresses[rows], None if self._values is None else self._values[rows]
 
-    def _enter_latest(self) -> None:
-        load, self._latest = self._latest, None
-        if load is not None:
-            _write(load, self._addresses, load.offsets.array + load.start)
-            if self._values is not None and load.values is not None:
-                _write(load, self._values, load.values)
+    def _enter_oldest(self) -> None:
+        load = self._pending.popleft()
+        self._pending_lanes -= load.offsets.origin.size
+        _write(load, self._addresses, load.offsets.array + load.start)
+        if self._values is not None and load.values is not None:
+            _write(load, self._values, load.values)
 
 
 class LostUpdates:

@@ -49,6 +49,7 @@ class Touch:
     _slots: Array | None = None
     _entries: Entries | None = None
     _repeats: bool | None = None
+    _span: range | None = None
 
     @property
     def units(self) -> Array:
@@ -91,6 +92,7 @@ class Touch:
         ):
             return False
         self.places, self._slots, self._repeats = theirs, last._slots, last._repeats
+        self._span = last._span
         return True
 
     def without_values(self) -> "Touch":
@@ -115,6 +117,14 @@ class Touch:
             units = self.flat(self.units)
             self._slots = units if self.pages is None else self.pages.slots(units)
         return self._slots
+
+    @property
+    def span(self) -> range:
+        """From its lowest unit to its highest."""
+        if self._span is None:
+            units = self.flat(self.places.work_out())
+            self._span = range(units.item(units.argmin()), units.item(units.argmax()) + 1)
+        return self._span
 
     @property
     def entries(self) -> Entries:

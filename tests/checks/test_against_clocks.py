@@ -7,8 +7,9 @@ import pytest
 
 import simtasm
 from simtasm import limits
-from simtasm.checks import history, ledger, races
+from simtasm.checks import history, ledger, pending, races
 from simtasm.checks.race_report import RaceReporter
+from simtasm.engine import engine
 from simtasm.runtime.options import Options
 from simtasm.runtime.result import Result
 from simtasm.runtime.simulation import Simulation
@@ -216,3 +217,34 @@ def test_and_every_access_of_independent_lanes(generate, options, monkeypatch):
     tried = [seed for seed in shared_out if MODES[seed % len(MODES)] is options]
     racy = sum(racing_lanes(generate, (2, 3, 4, 5), seed, options, monkeypatch) for seed in tried)
     assert 0 < racy < len(tried)
+
+
+def tiled_program(rng, width):
+    """Groups that mostly keep to their own words, as those of a large grid do."""
+    lines = [".buffer x, u32, 80, fill(0)", ".kernel k", ".shared tile, u32, 16"]
+    for _ in range(rng.randint(2, 6)):
+        apart = rng.choice([0, 0, 0, 0, 1, 8, 32])
+        space, word = rng.choice(
+            [
+                *[("global", f"[x + %gid*4 + {4 * apart}]")] * 3,
+                ("global", f"[x + %group*4 + {4 * apart}]"),
+                *[("shared", f"[tile + %tid*4 + {4 * min(apart, 8)}]")] * 2,
+            ]
+        )
+        body = rng.choice([f"ld.{space} v0, {word}", f"st.{space} {word}, %gid"])
+        guard = f"cmp.{rng.choice(['lt', 'ge'])} m0, %tid, {rng.randrange(8)}"
+        lines += [guard, "if m0", body, "endif"] if rng.random() < 0.3 else [body]
+        lines += ["barrier"] * (rng.random() < 0.2)
+    launch = f".launch k, groups={rng.randint(1, 5)}, threads={rng.randint(1, 8)}"
+    return "\n".join([*lines, ".end", launch, *[f"{launch}, queue=1"] * (rng.random() < 0.2)])
+
+
+@pytest.mark.parametrize("options", MODES)
+@pytest.mark.parametrize("generate", [tiled_program, crowded_program])
+def test_accesses_that_are_left_pending_hide_no_race(generate, options, monkeypatch):
+    monkeypatch.setattr(pending, "SMALL_TOUCH", 1)
+    monkeypatch.setattr(engine, "_BATCH_LANES", 4)
+    monkeypatch.setattr(engine, "_STAGES", 1)
+    tried = seeds(40 if generate is tiled_program else 6)
+    racy = sum(racing_lanes(generate, (1, 2, 4), seed, options, monkeypatch) for seed in tried)
+    assert 0 < racy <= len(tried) - (generate is tiled_program)

@@ -319,6 +319,32 @@ def test_launches_in_two_queues_race():
     assert "launch 0 (`write`)" in text and "launch 1 (`read`)" in text and "event" in text
 
 
+def test_a_launch_that_follows_all_others_hides_no_race_from_one_that_starts_beside_it():
+    check("""
+.buffer x, i32, 2, fill(0)
+.kernel first
+    st.global [x], 1        ;! race
+.end
+.kernel slow
+    mov s0, 200
+again:
+    sub s0, s0, 1
+    jgt s0, 0, again
+.end
+.kernel after_both
+    st.global [x + 4], 1
+.end
+.kernel after_slow
+    nop
+    ld.global v0, [x]       ;! race
+.end
+.launch first, groups=1, threads=1
+.launch slow, groups=1, threads=1, queue=1, signal=slow_done
+.launch after_both, groups=1, threads=1, after=(slow_done)
+.launch after_slow, groups=1, threads=1, queue=2, after=(slow_done)
+""")
+
+
 CHILD = """
 .buffer x, i32, 16, fill(0)
 .kernel parent
