@@ -33,10 +33,15 @@ class WaveLog(Protocol):
 
     def executed_one(self, row: int, count: int) -> None: ...
 
-    def jumped(self, rows: Rows, targets: NDArray[np.int64]) -> None:
-        """Where each wave went. Made for every instruction whose opcode `may_jump`."""
+    def jumped(self, rows: Rows, pc: int, ahead: int, targets: NDArray[np.int64]) -> None:
+        """Where each wave went. Made for every instruction whose opcode `may_jump`.
 
-    def jumped_one(self, row: int, target: int) -> None: ...
+        `ahead` is how many instructions before this one have yet to be covered by `executed`.
+        """
+
+    def jumped_alike(self, rows: Rows, pc: int, ahead: int, target: int) -> None: ...
+
+    def jumped_one(self, row: int, pc: int, ahead: int, target: int) -> None: ...
 
     def accessed(
         self,

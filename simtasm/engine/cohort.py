@@ -59,7 +59,9 @@ class Cohort(dict[int, Any], ABC):
         self.rows = rows
         self.size = len(rows)
         self.footprints: dict[object, Any] = {}  # see footprints.py
-        self.index = rows.item() if self.size == 1 else rows  # an int is the quicker
+        # Its waves in any order, as the quickest index.
+        is_whole = self.size == self.batch.size
+        self.index = rows.item() if self.size == 1 else slice(None) if is_whole else rows
         self.shape = (self.size, self.batch.width)
 
     def _changed_cells(self) -> list[tuple[int, Any]]:
@@ -134,7 +136,8 @@ class Cohort(dict[int, Any], ABC):
     def record_access(self, pc: int, base: int, offsets: Array, active: Mask) -> None: ...
 
     @abstractmethod
-    def record_jump(self, target: Target) -> None: ...
+    def record_jump(self, pc: int, target: Target) -> None:
+        """Of the latest instruction that `unreported` counts."""
 
     @abstractmethod
     def report_steps(self) -> None: ...
@@ -211,12 +214,18 @@ class Crowd(Cohort):
         if self.batch.log is not None:
             self.batch.log.accessed(self.rows, pc, base, offsets, self.mask_of(active))
 
-    def record_jump(self, target: Target) -> None:
-        if self.batch.log is not None:
-            self.batch.log.jumped(self.rows, np.full(self.size, target, np.int64))
+    def record_jump(self, pc: int, target: Target) -> None:
+        if (log := self.batch.log) is None:
+            return
+        if isinstance(target, int):
+            log.jumped_alike(self.rows, pc, self.unreported - 1, target)
+        else:
+            log.jumped(self.rows, pc, self.unreported - 1, np.full(self.size, target, np.int64))
 
     def report_steps(self) -> None:
-        self.batch.steps[self.rows] += self.unreported
+        if not self.unreported:
+            return
+        self.batch.steps[self.index] += self.unreported
         if self.batch.log is not None:
             self.batch.log.executed(self.rows, self.unreported)
         self.unreported = 0
@@ -291,9 +300,9 @@ class LoneWave(Cohort):
         if self.batch.log is not None:
             self.batch.log.accessed_one(self.row, pc, base, offsets, int(active))
 
-    def record_jump(self, target: Target) -> None:
+    def record_jump(self, pc: int, target: Target) -> None:
         if self.batch.log is not None:
-            self.batch.log.jumped_one(self.row, int(target))
+            self.batch.log.jumped_one(self.row, pc, self.unreported - 1, int(target))
 
     def report_steps(self) -> None:
         self.batch.steps[self.row] += self.unreported

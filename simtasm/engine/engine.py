@@ -297,7 +297,7 @@ class Engine:
     def _long_lead(self, batch: Batch) -> int:
         """Timing is idle during a grid's first stage, so that goes in slices that double.
 
-        Not with loops of arithmetic alone: timing is quick at those once their waves have ended.
+        Not with loops of arithmetic alone, which timing gets through quickly.
         """
         grid = batch.grid
         if batch.first_wave or not self._has_stages(grid):

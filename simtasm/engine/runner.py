@@ -128,7 +128,7 @@ class Runner:
                 return False
         if ending == JUMPS or ending == RETURNS:  # noqa: SIM109 (hot)
             assert target is not None
-            cohort.record_jump(target)
+            cohort.record_jump(stretch.pcs[1] - 1, target)
             if not isinstance(target, int):
                 self._targets = target.astype(np.int64)
                 return False
@@ -137,14 +137,14 @@ class Runner:
             cohort.pc = target
             return True
         if ending == MEETS_BARRIER:
-            cohort.record_jump(after_barrier(stretch.pcs[1]))
+            cohort.record_jump(stretch.pcs[1] - 1, after_barrier(stretch.pcs[1]))
             cohort.pc = stretch.pcs[1]
             return self._meet_barrier(cohort)
         cohort.pc = stretch.pcs[1] - 1
         if ending == AWAITS_ISSUE:
             self._park(cohort, AWAITING_ISSUE)
         elif ending == ENDS_WAVE:
-            cohort.record_jump(WAVE_ENDED)
+            cohort.record_jump(cohort.pc, WAVE_ENDED)
             cohort.park(ENDED)
             cohort.batch.live_waves -= cohort.size
             self._resume(self._release(cohort.batch, cohort.rows))
@@ -165,7 +165,7 @@ class Runner:
             wave = lone_wave(batch, rows.item(at))
             records[at] = self._turns.turn(wave, pc)
             batch.frame[wave.row] = wave.frame
-        cohort.record_jump(cohort.from_each(records))
+        cohort.record_jump(pc, cohort.from_each(records))
         cohort.report_steps()
         runs, ends = records >= 0, records == WAVE_ENDED
         batch.pc[rows] = following()

@@ -12,7 +12,6 @@ class Options(NamedTuple):
     batch: bool = True
     max_steps: int = limits.DEFAULT_MAX_STEPS
     max_instructions: int = limits.DEFAULT_MAX_INSTRUCTIONS
-    sprints: bool = True  # see timing/model/sprint.py
 
     @property
     def raises_a_limit(self) -> bool:

@@ -98,10 +98,10 @@ class Scheduler(ABC):
 
 
 class TimedScheduler(Scheduler):
-    def __init__(self, engine: Engine, listener: Listener, machine: Machine, sprints: bool) -> None:
+    def __init__(self, engine: Engine, listener: Listener, machine: Machine) -> None:
         super().__init__(engine, listener)
         self.timing: Timing = Timing(machine, engine.program, engine.code.ordered)
-        self._may_sprint = sprints and not engine.code.launches_grids
+        self.timing.allow_leads(engine.is_batched and not engine.code.launches_grids)
         self._batches: defaultdict[int, list[Batch]] = defaultdict(list)  # by grid number
         self._start_delay: int = machine["launch_cycles"] + machine["refill_cycles"]
         self._quiet = (0, 0, 0), 0  # counts of grids and waves, and the cycle since they hold
@@ -144,9 +144,6 @@ class TimedScheduler(Scheduler):
             if not (self._publish() and batch.steps[row] > self.issued(batch)[row]):
                 self.engine.advance(batch, row)
             self._has_executed = True
-            # A run can stop only at a wave that is live, and its report must then be of one cycle.
-            is_all_known = not any(each.live_waves for each in self.engine.batches)
-            self.timing.allow_sprints(is_all_known and self._may_sprint)
             return True
         return stop != Stop.IDLE and (stop != Stop.PAUSED or self.timing.cycle != until)
 

@@ -55,9 +55,6 @@ def simulate(
         simulation, failure = attempt(False, brief if was_proved else options)
         if was_proved and isinstance(failure, LimitError) and not simulation.is_endless:
             simulation, failure = attempt(True)
-    if failure and (timing := simulation.scheduler.timing) and timing.has_sprinted_ahead():
-        # A later batch stopped the run in a cycle that some schedulers had gone past.
-        simulation, failure = attempt(True, options._replace(sprints=False))
     result = Result(simulation, failure)
     if simulation.options.batch:
         note_batched_races(result, "--no-batch")

@@ -64,7 +64,7 @@ class Simulation:
         )
         self.checks = _new_checks(self.engine, machine) if options.check else None
         self.scheduler: Scheduler = (
-            TimedScheduler(self.engine, self, machine, options.sprints)
+            TimedScheduler(self.engine, self, machine)
             if options.timing
             else TurnScheduler(self.engine, self, machine)
         )

@@ -64,14 +64,16 @@ class Watchdog:
 
     def finds_endless(self) -> bool:
         engine = self._engine
+        if not any(batch.live_waves for batch in engine.batches):
+            self._plan_next_look(0)
+            self._events = None
+            return False
         started = [self._scheduler.issued(batch) >= 0 for batch in engine.batches]
         live = [
             on & (batch.status != ENDED) for on, batch in zip(started, engine.batches, strict=True)
         ]
         waves = sum(map(np.count_nonzero, live))
-        interval = max(self._interval, _STEPS_BETWEEN_LOOKS * int(waves))
-        # Even intervals could find a wave at the wrong place of its loop every time.
-        self.next_look = engine.executed + int(interval * (1 + self._looks * _GOLDEN_RATIO % 1 / 2))
+        self._plan_next_look(int(waves))
         events = (
             engine.memory_changes(self._steering.objects),
             engine.clock_reads,  # the time never comes back to what it was
@@ -97,3 +99,9 @@ class Watchdog:
             for alive, snapshot in zip(live, self._snapshots, strict=True)
         ]
         return bool(waves) and not any(unproven) and self._scheduler.is_settled()
+
+    def _plan_next_look(self, waves: int) -> None:
+        interval = max(self._interval, _STEPS_BETWEEN_LOOKS * waves)
+        # Even intervals could find a wave at the wrong place of its loop every time.
+        uneven = interval * (1 + self._looks * _GOLDEN_RATIO % 1 / 2)
+        self.next_look = self._engine.executed + int(uneven)

@@ -1,6 +1,10 @@
 """The report's counts, worked by hand. The tests of the rules check each of the nine states."""
 
+import pytest
+
 import simtasm
+from simtasm.runtime.options import Options
+from simtasm.runtime.simulation import Simulation
 from tests.engine.running import kernel
 from tests.timing.timed import DATA, recorded, timed
 
@@ -43,3 +47,22 @@ def test_each_access_knows_what_it_cost_and_who_waited_for_it():
     assert (times.passes[1], times.fewest_passes[1]) == (2, 1)
     # The add is next from cycle 2, and the global load's last sector comes at 3 + 10.
     assert times.waited_for.tolist() == [-1, -1, 0, -1]
+
+
+@pytest.mark.parametrize("stride", [-36, -4, 0, 4, 12, 32, 36, 128])
+@pytest.mark.parametrize("start", [2048, 2076])
+def test_evenly_spaced_lanes_use_the_sectors_that_hold_their_words(stride, start):
+    result = timed(f"mad v0, %lane, {stride}, {start}|ld.global v0, [x + v0]", "gpu")
+    sectors = {(start + stride * lane) // 32 for lane in range(32)}
+    assert result.memory["global_sectors"] == len(sectors)
+
+
+def test_a_loop_whose_waves_all_go_the_same_way_leaves_a_record_only_of_its_exit():
+    body = "mov s0, 900\nagain: sub s0, s0, 1\njgt s0, 0, again"
+    program = simtasm.assemble(kernel(body, "", 128, 1))
+    simulation = Simulation(program, simtasm.Machine("gpu"), Options())
+    simulation.start_program({})
+    while not simulation.engine.executed:
+        simulation.scheduler.advance()
+    (batch,) = simulation.engine.batches
+    assert (batch.live_waves, batch.log.held_bytes()) == (0, 4 * 256)  # a chunk for each wave

@@ -6,7 +6,6 @@ from simtasm.arch.machine import Machine
 from simtasm.timing.model.coalescer import FIELD, MOST_COLUMNS
 from simtasm.timing.model.grid import CONSTANT_HITS, L1_HITS, L2_HITS, TEXTURE_HITS
 from simtasm.timing.model.native import (
-    NEVER,
     Ints,
     in_python,
     ints,
@@ -15,7 +14,9 @@ from simtasm.timing.model.native import (
     prefetch,
 )
 
-_DIRTY_SHIFT: Final = 16  # a way's mask has the sectors present, and above them the dirty ones
+# A slot's mask has the sectors present, then the dirty ones, then those seen to have arrived.
+_DIRTY_SHIFT: Final = 16
+ARRIVED_SHIFT: Final = 32
 
 
 class Cache:
@@ -44,7 +45,7 @@ class Cache:
         self.emptied_at = 0  # by that clock
         # For each slot:
         self.tags = ints(0, -1)  # the number of its line
-        self.stamps = ints(0, 0)  # the clock at its latest use, and in the lowest field its way
+        self.stamps = ints(0, 0)  # the clock at its latest use, above the slot's own lowest field
         self.masks = ints(0, 0)
         self.arrivals = ints(0, 0)  # of each sector
         # The slot in which a line was last seen, or another with the same hash: it spares a search.
@@ -52,42 +53,35 @@ class Cache:
         self.hint_mask = -1
         # Of the lines that `use_hits` took:
         self.slots_hit = ints(MOST_COLUMNS, 0)  # the next record often has the same lines
-        self.sectors_hit = 0
         self.last_arrival = 0
         for index in range(self.sets if self.is_small else 0):
             self._make_set(index)
 
     @out_of_line
-    def use_hits(self, lines: Ints, count: int) -> int:
+    def use_hits(self, lines: Ints, count: int, now: int) -> int:
         """Uses the first lines of a record for as long as they hit, and says how many did.
 
-        `look_up` could do the same, in twice the time.
+        Unlike `look_up`, this needs nothing of the other cores.
         """
         clock = self.clock
-        line_sectors = self.line_sectors
-        sectors_hit: int = 0
-        last_arrival: int = 0
+        self.last_arrival = 0
         taken: int = 0
         while taken < count:
             line = lines[taken] >> 16
-            sectors = lines[taken] & FIELD
             slot = self.slots_hit[taken]
             if self.tags[slot] != line:
-                slot = self._likely_slot(line)
-                self.slots_hit[taken] = slot
-            if self.tags[slot] != line or sectors & ~self.masks[slot]:
-                break
+                slot = self.slots_hit[taken] = self._likely_slot(line)
+                if self.tags[slot] != line:
+                    break
+            awaited = lines[taken] & FIELD & ~(self.masks[slot] >> ARRIVED_SHIFT)
+            if awaited:
+                if awaited & ~self.masks[slot]:
+                    break
+                self._await_sectors(slot, awaited, now)
             clock += FIELD + 1
-            self.stamps[slot] = clock | self.stamps[slot] & FIELD
-            while sectors:
-                arrival = self.arrivals[slot * line_sectors + lowest_bit(sectors)]
-                last_arrival = max(last_arrival, arrival)
-                sectors_hit += 1
-                sectors &= sectors - 1
+            self.stamps[slot] = clock | slot & FIELD
             taken += 1
         self.clock = clock
-        self.sectors_hit = sectors_hit
-        self.last_arrival = last_arrival
         return taken
 
     @out_of_line
@@ -164,6 +158,15 @@ class Cache:
                     return False
         return True
 
+    def _await_sectors(self, slot: int, sectors: int, now: int) -> None:
+        arrival: int = 0
+        left = sectors
+        while left:
+            arrival = max(arrival, self.arrivals[slot * self.line_sectors + lowest_bit(left)])
+            left &= left - 1
+        self.masks[slot] |= sectors * (arrival <= now) << ARRIVED_SHIFT
+        self.last_arrival = max(self.last_arrival, arrival)
+
     def _answer(self, slot: int, sectors: int) -> int:
         held = self.masks[slot]
         self.masks[slot] = held | sectors
@@ -183,7 +186,7 @@ class Cache:
         if self.used:
             slot = self.hints[self._hash(line)]
             if self.tags[slot] == line:
-                self._stamp(slot, self.stamps[slot] & FIELD)
+                self._stamp(slot)
                 return slot
         return self._search_and_hint(line)
 
@@ -201,19 +204,19 @@ class Cache:
 
     def _search(self, first: int, line: int, ways: int) -> int:
         """The same as `_use`, with no branch that depends on where the line is."""
-        lowest: int = NEVER
+        lowest = self.stamps[first]
         for way in range(ways):
-            stamp = self.stamps[first + way]
-            lowest = min(lowest, way - NEVER if self.tags[first + way] == line else stamp)
-        slot = first + (lowest & FIELD)
+            is_there: int = self.tags[first + way] == line
+            lowest = min(lowest, self.stamps[first + way] - (is_there << 62))  # below any other
+        slot = first + ((lowest - first) & FIELD)  # a stamp ends in the low bits of its slot
         self.masks[slot] &= lowest >> 63  # all ones if the line was there
         self.tags[slot] = line
-        self._stamp(slot, lowest & FIELD)
+        self._stamp(slot)
         return slot
 
-    def _stamp(self, slot: int, way: int) -> None:
+    def _stamp(self, slot: int) -> None:
         self.clock += FIELD + 1
-        self.stamps[slot] = self.clock | way
+        self.stamps[slot] = self.clock | slot & FIELD
 
     def _find_set(self, line: int) -> int:
         sets = self.sets
@@ -227,8 +230,8 @@ class Cache:
         if index >= self.sets_made or self.used == self.capacity:
             self._grow(index)
         self.starts[index] = self.used
-        for way in range(self.ways):
-            self.stamps[self.used + way] = way
+        for slot in range(self.used, self.used + self.ways):
+            self.stamps[slot] = slot & FIELD
         self.used += self.ways
 
     @in_python

@@ -7,12 +7,28 @@ they never meet, since the reader goes only as far as has been published.
 from collections.abc import Callable
 from typing import Final
 
-from simtasm.timing.model.native import Ints, in_python, ints, lengthen, out_of_line, prefetch
+from simtasm.timing.model.native import (
+    NEVER,
+    Ints,
+    in_python,
+    ints,
+    lengthen,
+    out_of_line,
+    prefetch,
+)
+from simtasm.timing.model.ops import Op
 from simtasm.timing.model.wave import Wave
 
 LINK: Final = 31  # the last cell of a chunk says where the next one begins
 CHUNK_BYTES: Final = 256
+ENDED: Final = -1  # `records.WAVE_ENDED`, where C can use it
 _FIRST_CELLS: Final = 1024
+_TARGET_BITS: Final = 20
+
+
+def jump_record(step: int, target: int) -> int:
+    """It is negative, unlike the first record of an access."""
+    return ~(step << _TARGET_BITS | target + (1 << (_TARGET_BITS - 1)))
 
 
 class ChunkReader:
@@ -28,10 +44,22 @@ class ChunkReader:
         wave.next_record = cell + 1
         return self.cells[cell]
 
-    def peek(self, wave: Wave) -> int:
-        """The same, but it stays the oldest."""
-        wave.next_record = self._next_cell(wave)
-        return self.cells[wave.next_record]
+    def target(self, wave: Wave, op: Op) -> int:
+        """Where the jump that a wave stands at sends it. `pass_jump` must follow its issue."""
+        if op.usual_target == NEVER:
+            raise ValueError("a jump was executed without its record")
+        jump = self._jump_ahead(wave)
+        if jump >> _TARGET_BITS != wave.steps:
+            return op.usual_target
+        return (jump & ((1 << _TARGET_BITS) - 1)) - (1 << (_TARGET_BITS - 1))
+
+    def pass_jump(self, wave: Wave, op: Op, target: int) -> None:
+        wave.next_record += target != op.usual_target
+
+    def usual_steps(self, wave: Wave) -> int:
+        """How many instructions come before an unusual jump, if no access comes first."""
+        jump = self._jump_ahead(wave)
+        return (jump >> _TARGET_BITS) - wave.steps if jump >= 0 else NEVER
 
     def take_many(self, wave: Wave, count: int, records: Ints) -> None:
         taken: int = 0
@@ -51,6 +79,13 @@ class ChunkReader:
             self.last_freed = chunk
         self.first_freed = chunk
         self.freed[wave.log] += 1
+
+    def _jump_ahead(self, wave: Wave) -> int:
+        """The step and target in the wave's oldest record. Negative if that is not a jump's."""
+        if wave.next_record == wave.records_end:
+            return -1
+        wave.next_record = self._next_cell(wave)
+        return ~self.cells[wave.next_record]
 
     def _next_cell(self, wave: Wave) -> int:
         cell = wave.next_record

@@ -3,7 +3,16 @@
 from typing import Final
 
 from simtasm.arch.machine import Machine
-from simtasm.timing.model.native import NEVER, Mask, Offsets, bit, ints, lowest_bit, out_of_line
+from simtasm.timing.model.native import (
+    NEVER,
+    Mask,
+    Offsets,
+    bit,
+    ints,
+    is_evenly_spaced,
+    lowest_bit,
+    out_of_line,
+)
 from simtasm.timing.model.ops import CONSTANT, TEXTURE, Op
 
 MOST_COLUMNS: Final = 512  # eight texels for each of 64 lanes
@@ -233,24 +242,16 @@ class Coalescer:
         sector_shift = self.sector_shift
         line_sectors = 1 << self.line_shift - sector_shift
         lines: int = 0
-        sectors: int = 0
-        distinct: int = 0
-        previous: int = -1
-        previous_sector: int = -1
         active &= first_lanes(columns)
-        while active:
-            address = base + offsets[start + lowest_bit(active)]
-            active &= active - 1
-            if address < previous:
+        is_even: bool = active == first_lanes(columns) and is_evenly_spaced(offsets, start, columns)
+        if is_even and self._list_close_sectors(offsets, start, columns, base):
+            distinct = columns if offsets[start] != offsets[start + columns - 1] else 1
+        else:
+            distinct = self._list_ascending_sectors(offsets, start, base, active)
+            if distinct < 0:
                 return False
-            distinct += address != previous
-            previous = address
-            sector = address >> sector_shift
-            self.ascending_sectors[sectors] = sector
-            sectors += sector != previous_sector
-            previous_sector = sector
         entry: int = -1
-        for i in range(sectors):
+        for i in range(self.sectors):
             sector = self.ascending_sectors[i]
             line = sector >> self.line_shift - sector_shift << 16
             starts_line: int = line != entry & ~FIELD
@@ -258,9 +259,40 @@ class Coalescer:
             entry = entry & (starts_line - 1) | line | bit(sector & (line_sectors - 1))
             self.entries[lines] = entry
         self.length = 1 + lines
-        self.sectors = sectors
         self._write_header(op, distinct)
         return True
+
+    def _list_close_sectors(self, offsets: Offsets, start: int, columns: int, base: int) -> bool:
+        """Evenly spaced lanes, if they are close, use every sector from the first to the last."""
+        first = base + offsets[start]
+        last = base + offsets[start + columns - 1]
+        if not 0 <= last - first <= (columns - 1) << self.sector_shift:
+            return False
+        self.sectors = (last >> self.sector_shift) - (first >> self.sector_shift) + 1
+        for i in range(self.sectors):
+            self.ascending_sectors[i] = (first >> self.sector_shift) + i
+        return True
+
+    def _list_ascending_sectors(self, offsets: Offsets, start: int, base: int, active: Mask) -> int:
+        """Gives the number of distinct addresses, or -1 if one falls."""
+        sector_shift = self.sector_shift
+        sectors: int = 0
+        distinct: int = 0
+        previous: int = -1
+        previous_sector: int = -1
+        while active:
+            address = base + offsets[start + lowest_bit(active)]
+            active &= active - 1
+            if address < previous:
+                return -1
+            distinct += address != previous
+            previous = address
+            sector = address >> sector_shift
+            self.ascending_sectors[sectors] = sector
+            sectors += sector != previous_sector
+            previous_sector = sector
+        self.sectors = sectors
+        return distinct
 
     def _abridge(self) -> None:
         step = self.entries[2] - self.entries[1]

@@ -1,18 +1,32 @@
 """One core: its room for groups (rule 1), and what its schedulers share."""
 
 from simtasm.arch.machine import Machine
+from simtasm.timing.model.agenda import Sleepers
 from simtasm.timing.model.cache import Cache
+from simtasm.timing.model.contexts import Contexts
 from simtasm.timing.model.grid import Grid, Group
+from simtasm.timing.model.heap import Heap
 from simtasm.timing.model.native import NEVER, Ints, Table, out_of_line
 from simtasm.timing.model.ops import PORT
+from simtasm.timing.model.request import Request
+from simtasm.timing.model.rota import Rota
 from simtasm.timing.model.scheduler import Scheduler
 from simtasm.timing.model.wave import Wave
 
 
 class Core:
     def __init__(
-        self, number: int, machine: Machine, pipe_units: list[int], waves: Table[Wave]
+        self, number: int, machine: Machine, pipe_units: list[int], waves: Table[Wave], links: Ints
     ) -> None:
+        self.now = 0  # the latest cycle that it has begun
+        self.next_cycle: int = NEVER  # the one to begin, or to go on with
+        self.horizon = 0  # it may run ahead of the machine's clock up to this cycle
+        self.rota = Rota(machine["schedulers"])
+        self.sleepers = Sleepers(links)
+        self.contexts = Contexts(machine)
+        self.request = Request()
+        self.departures = Heap()  # the cycles in which its ended groups leave
+        self.waves = waves
         self.number = number
         self.scheduler_count: int = machine["schedulers"]
         self.schedulers: Table[Scheduler] = [
@@ -60,19 +74,47 @@ class Core:
         for i in range(grid.group_waves):
             self._take_for_wave(group.placement[i], grid, sign)
 
-    @out_of_line
+    def admit(self, wave: Wave, now: int) -> None:
+        """Takes a wave that can go on, before any issues in this cycle."""
+        if not wave.may_compete:
+            self.contexts.enqueue(wave, now)
+            return
+        scheduler: Scheduler = self.schedulers[wave.place]
+        scheduler.offer_now(wave)
+        self.rota.bring_forward(wave.place, max(now, scheduler.pipes.free(wave.pipe)))
+
+    def wake_sleepers(self, now: int) -> None:
+        while self.sleepers.soonest == now:
+            wave: Wave = self.waves[self.sleepers.take()]
+            self.admit(wave, now)
+
+    def grant_contexts(self, now: int) -> None:
+        while self.contexts.next_grant == now:
+            wave: Wave = self.waves[self.contexts.grant()]
+            wave.settle(self.schedulers[wave.place].pipes, now)
+            wave.has_context = wave.may_compete = True
+            self.admit(wave, now)
+
+    def expect_departure(self, cycle: int) -> None:
+        """Another group may come then, so the core must not run past it on its own."""
+        self.departures.push(cycle, 0, 0)
+        self.horizon = min(self.horizon, cycle)
+
     def port_is_promised(self, asking: Scheduler, now: int) -> bool:
         """Whether a scheduler that issues later in this cycle wants the port, and comes first."""
-        if self.first_for_port <= asking.place:
+        if not asking.place < self.first_for_port < self.scheduler_count:
             return False  # those that come first have had their chance
+        return self._has_rival(now)
+
+    @out_of_line
+    def _has_rival(self, now: int) -> bool:
         for later in range(self.first_for_port, self.scheduler_count):
             rival: Scheduler = self.schedulers[later]
-            if rival.clock > now:
-                continue  # it sprinted through this cycle
-            rival.wake_waves(now)
-            position = rival.favourite(now)
-            if position >= 0 and rival.is_for_port(position):
-                return True
+            if self.rota.cycle(later) == now:
+                rival.wake_waves(now)
+                position = rival.favourite(now, True)
+                if position >= 0 and self.waves[rival.order[position]].pipe == PORT:
+                    return True
         return False
 
     def hold_port(self, user: Scheduler, now: int, cycles: int) -> None:

@@ -2,12 +2,13 @@
 
 from simtasm.arch.machine import Machine
 from simtasm.timing.costs import Costs
-from simtasm.timing.model.agenda import Agenda, Heap
+from simtasm.timing.model.agenda import Agenda
 from simtasm.timing.model.cache import Cache
 from simtasm.timing.model.chunks import ChunkReader
-from simtasm.timing.model.contexts import Contexts
+from simtasm.timing.model.contexts import are_scarce
 from simtasm.timing.model.core import Core
 from simtasm.timing.model.grid import Grid, Group
+from simtasm.timing.model.heap import Heap
 from simtasm.timing.model.log import Log
 from simtasm.timing.model.native import NEVER, Ints, Table, in_python, ints, out_of_line
 from simtasm.timing.model.ops import Op
@@ -24,7 +25,6 @@ class Dispatcher:
         self.most_cores: int = machine["cores"]
         self.core_count = 0
         self.cores: Table[Core] = []  # made when they get their first group
-        self.schedulers: Table[Scheduler] = []
         self.refill_cycles: int = machine["refill_cycles"]
         self.refill_wave_cycles: int = machine["refill_wave_cycles"]
         self.refills_from_end: bool = machine["refill_from"] == "end"
@@ -40,14 +40,16 @@ class Dispatcher:
         self.records = ChunkReader()
 
         self.groups: Table[Group] = []
+        self.group_count = 0
         self.spare_group = -1  # a chain
         self.leaving = Heap()  # groups that are done, but still take room
         self.waves: Table[Wave] = []
+        self.wave_count = 0
         self.spare_wave = -1  # a chain
         self.scoreboards = ints(0, 0)
         self.scoreboard_entries: int = costs.scoreboard_entries
         self.dispatched = 0
-        self.contexts = Contexts(machine, agenda, self.waves, self.schedulers)
+        self.lacks_contexts: bool = are_scarce(machine)
         self.keeps_stays = False
         self.stays = ints(0, 0)  # the rows of `Timing.stays`
 
@@ -101,11 +103,20 @@ class Dispatcher:
         return -1
 
     @out_of_line
+    def end_group(self, group: Group) -> None:
+        """Its last wave has issued `.end`. So `barrier_opens` is when that completes."""
+        refill = self.refill_cycles + self.refill_wave_cycles * self.grids[group.grid].group_waves
+        refilled = (group.barrier_opens if self.refills_from_end else group.done) + refill
+        group.leaves = max(group.done, refilled)
+        group.stay_until(group.leaves)
+        self.cores[group.core].expect_departure(group.leaves)
+
+    @out_of_line
     def retire(self, wave: Wave) -> None:
         now = self.agenda.now
         grid: Grid = self.grids[wave.grid]
         group: Group = self.groups[wave.group]
-        wave.settle(self.schedulers[wave.scheduler].pipes, now)
+        wave.settle(self.cores[wave.core].schedulers[wave.place].pipes, now)
         grid.wave_cycles += now - wave.dispatched
         if wave.is_watched:
             self._stop_watching(wave)
@@ -121,11 +132,7 @@ class Dispatcher:
         group: Group = self.groups[number]
         if group.stay_end >= 0:
             self.stays[group.stay_end] = now
-        refill = self.refill_cycles + self.refill_wave_cycles * grid.group_waves
-        # Once every wave has ended, `barrier_opens` is when the last `.end` completed.
-        leaves = max(now, (group.barrier_opens if self.refills_from_end else now) + refill)
-        self.leaving.push(leaves, 0, number)
-        group.stay_until(leaves)
+        self.leaving.push(group.leaves, 0, number)
         self.next_try = now
         grid.groups_done += 1
         if grid.groups_done == grid.groups:
@@ -188,7 +195,7 @@ class Dispatcher:
         group.grid = self.first_waiting
         group.core = core.number
         group.unfinished = group.running = grid.group_waves
-        group.barrier_opens = group.stays_until = 0
+        group.barrier_opens = group.done = group.stays_until = 0
         core.take_room(group, grid, 1)
         if core.l1.size != grid.l1_bytes:
             self.resize_l1(core, grid.l1_bytes)
@@ -197,42 +204,44 @@ class Dispatcher:
                 self._add_wave()
             wave: Wave = self.waves[self.spare_wave]
             self.spare_wave = wave.next_in_chain
-            wave.begin(self.ops[grid.first_pc], not self.contexts.are_scarce, self.agenda.now)
+            wave.begin(self.ops[grid.first_pc], not self.lacks_contexts, self.agenda.now)
             wave.grid = group.grid
             wave.group = number
             wave.log = log.number
             wave.row = first_row + i
             self._place(wave, core.schedulers[group.placement[i]], log)
+            core.admit(wave, self.agenda.now)
+        core.next_cycle = self.agenda.now
+        self.agenda.wake_core(core.number, self.agenda.now)
 
     def _place(self, wave: Wave, scheduler: Scheduler, log: Log) -> None:
         wave.core = scheduler.core
-        wave.scheduler = scheduler.number
+        wave.place = scheduler.place
         wave.age = self.dispatched
         self.dispatched += 1
         log.note_start(wave)
         if log.is_watched:
             self._watch_if_asked(wave, scheduler, log)
         scheduler.append(wave)
-        self.contexts.admit(wave)
 
     @in_python
     def _add_core(self) -> None:
-        core = Core(self.core_count, self.machine, self.pipe_units, self.waves)
+        core = Core(self.core_count, self.machine, self.pipe_units, self.waves, self.agenda.links)
         self.cores.append(core)
         self.core_count += 1
-        self.schedulers.extend(core.schedulers)
-        self.contexts.add_core()
 
     @in_python
     def _add_group(self) -> None:
         self.groups.append(Group())
-        self.spare_group = len(self.groups) - 1
+        self.spare_group = self.group_count
+        self.group_count += 1
 
     @in_python
     def _add_wave(self) -> None:
-        number: int = len(self.waves)
+        number = self.wave_count
+        self.wave_count += 1
         self.scoreboards.extend(ints(2 * self.scoreboard_entries, 0))
-        self.agenda.add_wave()
+        self.agenda.links.append(-1)
         wave = Wave(number, self.scoreboards, self.scoreboard_entries, self.ops, self.grids)
         self.waves.append(wave)
         self.spare_wave = number
@@ -261,4 +270,4 @@ class Dispatcher:
     def _stop_watching(self, wave: Wave) -> None:
         assert wave.history is not None
         wave.history.done = self.agenda.now
-        self.schedulers[wave.scheduler].watched -= 1
+        self.cores[wave.core].schedulers[wave.place].watched -= 1

@@ -64,8 +64,11 @@ class Group:
         self.running = 0  # neither ended nor at the barrier
         self.first_at_barrier = -1  # a chain of wave numbers
         self.barrier_opens = 0
+        self.done = 0  # when all that its ended waves issued is over
+        self.leaves = 0  # once all have ended
         self.next_in_chain = -1  # of a core's groups, or of the spare ones
         self.stays_until = 0  # it is known not to leave its core before this cycle
+        self.steps_left = 0  # of all its waves, when `Outlook` last looked
         self.held_by = 0  # the latest sprint that one of its waves had a part in
 
     @in_python

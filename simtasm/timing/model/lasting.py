@@ -10,12 +10,12 @@ from typing import Final
 
 import numpy as np
 
-from simtasm.timing.model.cache import Cache
+from simtasm.timing.model.cache import ARRIVED_SHIFT, Cache
 from simtasm.timing.model.core import Core
 from simtasm.timing.model.dispatcher import Dispatcher
 from simtasm.timing.model.grid import COUNTER_COUNT, Grid
 from simtasm.timing.model.memory import Memory
-from simtasm.timing.model.native import NEVER, Ints, in_python, ints_of
+from simtasm.timing.model.native import NEVER, Ints, bit, in_python, ints_of
 from simtasm.timing.model.ops import STATE_COUNT, Op
 from simtasm.timing.model.words import BusyWords
 from simtasm.timing.results import Leftovers, Tallies
@@ -132,7 +132,8 @@ def _lines_held(cache: Cache) -> tuple[int, bytes]:
     slots = starts + np.asarray(cache.stamps)[starts + np.arange(cache.ways)].argsort()
     tags = np.asarray(cache.tags)
     slots = slots[tags[slots] >= 0]
-    return cache.size, np.stack((tags[slots], np.asarray(cache.masks)[slots]), 1).tobytes()
+    sectors = np.asarray(cache.masks)[slots] & (bit(ARRIVED_SHIFT) - 1)
+    return cache.size, np.stack((tags[slots], sectors), 1).tobytes()
 
 
 @in_python

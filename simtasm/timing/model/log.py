@@ -5,7 +5,14 @@ from numpy.typing import NDArray
 
 from simtasm.arch.machine import Machine
 from simtasm.records import Rows
-from simtasm.timing.model.chunks import CHUNK_BYTES, LINK, ChunkReader, ChunkWriter
+from simtasm.timing.model.chunks import (
+    CHUNK_BYTES,
+    ENDED,
+    LINK,
+    ChunkReader,
+    ChunkWriter,
+    jump_record,
+)
 from simtasm.timing.model.coalescer import MOST_COLUMNS, Banks, Coalescer
 from simtasm.timing.model.native import (
     NEVER,
@@ -67,6 +74,7 @@ class Log:
         self._recorder = recorder
         self._private_bytes = private_bytes
         self._executed_steps = ints(waves, 0)
+        self._last_steps = ints(waves, -1)  # how many each has in all, once it has ended
         self._heads = ints(waves, -1)  # the first cell
         self._tails = ints(waves, -1)  # the cell to write next
         self._chunks = 0
@@ -91,16 +99,24 @@ class Log:
     def executed_one(self, row: int, count: int) -> None:
         self._count_steps(self._checked(row), count)
 
-    def jumped(self, rows: Rows, targets: NDArray[np.int64]) -> None:
+    def jumped(self, rows: Rows, pc: int, ahead: int, targets: NDArray[np.int64]) -> None:
+        op: Op = self._recorder.ops[pc]
         numbers: Ints = ints_of(rows)
         places: Ints = ints_of(targets)
         if len(places) != len(numbers):
             raise ValueError("every wave needs a target")
         for i in range(len(numbers)):
-            self._push(self._checked(numbers[i]), places[i])
+            self._push_jump(self._checked(numbers[i]), op, ahead, places[i])
 
-    def jumped_one(self, row: int, target: int) -> None:
-        self._push(self._checked(row), target)
+    def jumped_alike(self, rows: Rows, pc: int, ahead: int, target: int) -> None:
+        op: Op = self._recorder.ops[pc]
+        if target != op.usual_target or target == ENDED:
+            numbers: Ints = ints_of(rows)
+            for i in range(len(numbers)):
+                self._push_jump(self._checked(numbers[i]), op, ahead, target)
+
+    def jumped_one(self, row: int, pc: int, ahead: int, target: int) -> None:
+        self._push_jump(self._checked(row), self._recorder.ops[pc], ahead, target)
 
     def accessed(
         self,
@@ -186,6 +202,14 @@ class Log:
         return wave.steps < wave.steps_logged
 
     @out_of_line
+    def steps_known(self, row: int) -> int:
+        return self._published_steps[row]
+
+    @out_of_line
+    def is_complete(self, row: int) -> bool:
+        return self._published_steps[row] == self._last_steps[row]
+
+    @out_of_line
     def note_start(self, wave: Wave) -> None:
         self._resident[wave.row] = wave.number
 
@@ -225,6 +249,14 @@ class Log:
         cell = self._next_to_write(row, self._tails[row])
         self._recorder.chunks.cells[cell] = record
         self._tails[row] = cell + 1
+
+    def _push_jump(self, row: int, op: Op, ahead: int, target: int) -> None:
+        if target == ENDED:
+            self._last_steps[row] = self._executed_steps[row] + ahead + 1
+        if op.usual_target == NEVER:
+            op.usual_target = target
+        elif target != op.usual_target:
+            self._push(row, jump_record(self._executed_steps[row] + ahead, target))
 
     @out_of_line
     def _coalesce(

@@ -5,6 +5,7 @@ from simtasm.timing.model.cache import Cache
 from simtasm.timing.model.coalescer import FIELD, MOST_COLUMNS, SECTORS_A_LINE
 from simtasm.timing.model.grid import DRAM_BYTES, L2_HITS, Grid
 from simtasm.timing.model.native import NEVER, Ints, count_bits, ints, lowest_bit, out_of_line
+from simtasm.timing.model.request import Request, count_sectors
 from simtasm.timing.model.words import BusyWords
 
 
@@ -63,7 +64,7 @@ class Dram:
 
 
 class Memory:
-    """What the cores share. Its methods are about the access whose lines are in `lines`."""
+    """What the cores share."""
 
     def __init__(self, machine: Machine) -> None:
         self.l2 = Cache(machine, "l2", machine["l2.bytes"])
@@ -74,43 +75,37 @@ class Memory:
         self.sector_bytes: int = machine["sector_bytes"]
         self.atomic_cycles: int = machine["atomic.cycles"]
         self.busy_words = BusyWords()
-        self.lines = ints(MOST_COLUMNS, 0)
         self.in_near = ints(MOST_COLUMNS, 0)  # the answers of `Cache.look_up`
         self.in_l2 = ints(MOST_COLUMNS, 0)
         # When each sector arrives, for an access that skips L1 and so cannot note it there.
         self.arrivals = ints(MOST_COLUMNS * SECTORS_A_LINE, 0)
 
-    def read(self, near: Cache, count: int, grid: Grid, now: int) -> int:
+    def read(self, near: Cache, request: Request, grid: Grid, now: int) -> int:
         """When every sector has come, by way of a core's own cache if it has that one."""
+        if request.is_served:
+            return request.arrival
         if not near.sets:
-            return self.read_past(near, count, grid, now)
-        done: int = 0
-        hits: int = near.use_hits(self.lines, count) if near.used else 0
-        if hits:
-            grid.counters[near.hit_counter] += near.sectors_hit
-            done = max(now + near.latency, near.last_arrival)
-        if hits == count:
-            return done
-        for i in range(hits):
+            return self.read_past(near, request, grid, now)
+        for i in range(request.hits):
             self.in_near[i] = 0
-        near.look_up(self.lines, self.lines, hits, count, self.in_near)
-        return max(done, self._collect(near, near.arrivals, hits, count, grid, now))
+        near.look_up(request.lines, request.lines, request.hits, request.count, self.in_near)
+        return max(request.arrival, self._collect(near, near.arrivals, request, grid, now))
 
-    def read_past(self, near: Cache, count: int, grid: Grid, now: int) -> int:
+    def read_past(self, near: Cache, request: Request, grid: Grid, now: int) -> int:
         """The same, straight from L2."""
-        for i in range(count):
-            self.in_near[i] = i * SECTORS_A_LINE << 16 | self.lines[i] & FIELD
-        return self._collect(near, self.arrivals, 0, count, grid, now)
+        for i in range(request.count):
+            self.in_near[i] = i * SECTORS_A_LINE << 16 | request.lines[i] & FIELD
+        return self._collect(near, self.arrivals, request, grid, now)
 
     @out_of_line
-    def write(self, count: int, grid: Grid, now: int) -> int:
+    def write(self, request: Request, grid: Grid, now: int) -> int:
         """When the write of a store or an atomic completes."""
         self.dram.begin_access(now)
-        done = now + self.l2.latency if count else 0
+        done = now + self.l2.latency if request.count else 0
         if self.l2_rate:
-            done = max(done, self._queue_at_l2(self.lines, count, now))
-        for i in range(count):
-            entry = self.lines[i]
+            done = max(done, self._queue_at_l2(count_sectors(request.lines, request.count), now))
+        for i in range(request.count):
+            entry = request.lines[i]
             newly_dirty = self.l2.write(entry, now) if self.l2.sets else entry & FIELD
             for _sector in range(count_bits(newly_dirty)):
                 done = max(done, self.dram.serve(0))
@@ -125,26 +120,25 @@ class Memory:
         return self.busy_words.book(entry >> 32, arrival, cycles, now) + cycles - self.atomic_cycles
 
     @out_of_line
-    def _queue_at_l2(self, wanted: Ints, count: int, now: int) -> int:
-        """The soonest that L2 can be done with these sectors, or 0 if there are none."""
-        sectors: int = 0
-        for i in range(count):
-            sectors += count_bits(wanted[i] & FIELD)
+    def _queue_at_l2(self, sectors: int, now: int) -> int:
+        """The soonest that L2 can be done with so many sectors, or 0 if there are none."""
         if not sectors:
             return 0
         self.l2_booked = max(self.l2_booked, now * self.l2_rate) + sectors * self.sector_bytes
         return (self.l2_booked - self.sector_bytes) // self.l2_rate + self.l2.latency
 
     @out_of_line
-    def _collect(
-        self, near: Cache, arrivals: Ints, first: int, count: int, grid: Grid, now: int
-    ) -> int:
+    def _collect(self, near: Cache, arrivals: Ints, request: Request, grid: Grid, now: int) -> int:
         """Notes in `arrivals` when each missing sector comes, and gives the latest of all."""
-        soonest: int = self._queue_at_l2(self.in_near, count, now) if self.l2_rate else 0
-        if self.far_latency and not self.l2.are_recent(self.lines, self.in_near, count):
+        first = request.hits
+        count = request.count
+        soonest: int = 0
+        if self.l2_rate:
+            soonest = self._queue_at_l2(count_sectors(self.in_near, count), now)
+        if self.far_latency and not self.l2.are_recent(request.lines, self.in_near, count):
             soonest = max(soonest, now + self.far_latency)
         if self.l2.sets:
-            self.l2.look_up(self.lines, self.in_near, first, count, self.in_l2)
+            self.l2.look_up(request.lines, self.in_near, first, count, self.in_l2)
         self.dram.begin_access(now)
         near_answers = now + near.latency
         l2_answers = max(soonest, now + self.l2.latency)
@@ -154,7 +148,7 @@ class Memory:
         for i in range(first, count):
             here = self.in_near[i] >> 16
             missing = self.in_near[i] & FIELD
-            hits = self.lines[i] & FIELD ^ missing
+            hits = request.lines[i] & FIELD ^ missing
             while hits:
                 near_hits += 1
                 slowest = max(slowest, near_answers, arrivals[here + lowest_bit(hits)])

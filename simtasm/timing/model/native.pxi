@@ -27,7 +27,7 @@ cdef extern from * nogil:
     #define simtasm_item(table, position) (((PyListObject *)(table))->ob_item[position])
     """
     void *table_item "simtasm_item" (void *table, long long position) noexcept
-    const long long NEVER "(1LL << 62)"
+    const long long NEVER "(1LL << 56)"
     # An array's cells, reached without counting a reference to it.
     int64_t *int_cells "simtasm_ints" (void *array) noexcept
     uint64_t *mask_cells "simtasm_masks" (void *array) noexcept
@@ -95,6 +95,18 @@ cdef inline bint repeats_row(
     return not differences
 
 
+cdef inline bint is_evenly_spaced(
+    carray.array offsets, long long start, long long columns
+) noexcept nogil:
+    cdef unsigned int *row = offset_cells(<void *>offsets) + start
+    cdef unsigned int step = row[1] - row[0] if columns > 1 else 0, differences = 0
+    cdef long long i
+    for i in range(1, columns):
+        differences |= (row[i] - row[i - 1]) ^ step
+    # Sums of 32 bits could have wrapped round.
+    return not differences and row[0] + (columns - 1) * <int>step == row[columns - 1]
+
+
 cdef inline void prefetch(void *array, long long position) noexcept nogil:
     prefetch_address(int_cells(array) + position)
 
@@ -105,6 +117,10 @@ cdef inline long long count_bits(unsigned long long mask) noexcept nogil:
     mask = (mask & 0x3333) + (mask >> 2 & 0x3333)
     mask = (mask + (mask >> 4)) & 0x0F0F
     return (mask + (mask >> 8)) & 31
+
+
+cdef inline unsigned long long rotated(unsigned long long mask, long long first) noexcept nogil:
+    return mask >> first | mask << (-first & 63)
 
 
 cdef inline unsigned long long bit(long long position) noexcept nogil:

@@ -12,7 +12,7 @@ Masks = list[int]
 Offsets = list[int]
 Table = list  # of objects, none of which is dropped or replaced while the model runs
 
-NEVER = 1 << 62
+NEVER = 1 << 56  # which leaves room for a few bits beside a cycle
 
 _Method = TypeVar("_Method")
 
@@ -64,11 +64,22 @@ def repeats_row(offsets: Offsets, start: int, columns: int) -> bool:
     return len(set(map(sub, row, before))) == 1
 
 
+def is_evenly_spaced(offsets: Offsets, start: int, columns: int) -> bool:
+    """Whether each offset of a row is one and the same step, up or down, from the one before."""
+    row = offsets[start : start + columns]
+    return len(set(map(sub, row[1:], row))) <= 1
+
+
 count_bits = int.bit_count  # of at most 16
 
 
 def prefetch(cells: Ints, position: int) -> None:
     """Has the host start to fetch a cell, which need not exist."""
+
+
+def rotated(mask: Mask, first: int) -> Mask:
+    """Its 64 bits, going round from `first`."""
+    return (mask >> first | mask << (64 - first)) & 0xFFFFFFFFFFFFFFFF
 
 
 def lowest_bit(mask: Mask) -> int:

@@ -1,6 +1,7 @@
 """An instruction as the timing model sees it, with the counts that it gathers."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Final
 
 from simtasm.arch.machine import Machine
@@ -8,7 +9,7 @@ from simtasm.arch.opcode import AccessKind, Flow, OperandKind
 from simtasm.program.instruction import Instruction
 from simtasm.program.model import Program
 from simtasm.timing.costs import ALWAYS_READY, NO_REGISTER, Cost, Costs
-from simtasm.timing.model.native import few_ints, in_python, ints
+from simtasm.timing.model.native import NEVER, few_ints, in_python, ints
 
 # Kinds. The control kinds are neighbours, and so are the accesses, so one comparison finds each.
 COMPUTE: Final = 0
@@ -71,19 +72,28 @@ class Op:
             is_used: bool = i < self.operand_count
             self.firsts[i] = self.operands[i] if is_used else ALWAYS_READY
         self.ordered = ordered
-        self.reports_issue: bool = ordered or self.kind == LAUNCH
+        self.may_leave_core: bool = ordered or self.kind == LAUNCH or self.kind > SHARED
         # Where a scheduler issues once in a cycle, nobody can tell that a pipe is held for one.
         self.holds_pipe: bool = cost.hold > 1 or machine["issue_width"] > 1
         has_extras: bool = self.holds_pipe or self.destination_count > 1 or machine["slots"] > 1
         self.is_plain: bool = self.kind < SHARED and not has_extras
         self.sprints: bool = self.is_plain and self.kind <= FLOW and not ordered
         self.has_target: bool = opcode.may_jump
+        # Of a jump, the first that any wave took. Only the others get records.
+        self.usual_target: int = NEVER if self.has_target else pc + 1
         self.synchronizes: bool = opcode.synchronizes
         self.is_atomic: bool = opcode.operation is not None
         self.is_load: bool = opcode.access is not None and not opcode.writes_memory
         self.is_private: bool = opcode.space == "private"
         self.access_bytes: int = opcode.access.bytes if opcode.access else 0
         self.access_words: int = max(self.access_bytes // 4, 1)
+
+        # For `Rounds`. `delay` is the cycles after its issue in which it keeps its wave from
+        # issuing, and `silence` those of them that count as `control`.
+        interval: int = max(machine["issue_interval"], 1)
+        self.shortest_round: int = max(self.latency, interval) if self.sprints else NEVER
+        self.delay: int = (self.shortest_round if self.stalls_wave else interval) - 1
+        self.silence: int = (self.latency - 1) * self.stalls_wave
 
         self.states = few_ints(STATE_COUNT)
         self.requests = 0
@@ -129,4 +139,9 @@ def make_ops(program: Program, costs: Costs, ordered: Sequence[bool]) -> list[Op
             ops += [Op(pc, program.instructions[pc], cost, ordered[pc], costs.machine)] * (
                 pc + 1 - len(ops)
             )
+    op: Op
+    following: Op
+    for op, following in pairwise(ops):
+        if op is not following and op.destination in following.operands:
+            op.delay = op.shortest_round - 1
     return ops

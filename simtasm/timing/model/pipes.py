@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from simtasm.timing.model.native import few_ints, ints, out_of_line
+from simtasm.timing.model.native import Mask, bit, few_ints, ints, out_of_line
 from simtasm.timing.model.ops import PORT
 
 _MOST_UNITS: Final = 8
@@ -27,6 +27,7 @@ class Pipes:
         self.count: int = len(units)
         self.unit_free = ints(self.count * _MOST_UNITS, 0)
         self.own_free = 0  # when all but the port are free
+        self.lately_held: Mask = 0  # no other pipe but the port can be held now
         self.cells = few_ints(_MOST_CELLS)
         for pipe in range(self.count):
             self.cells[pipe * _PIPE_CELLS + _UNITS] = units[pipe]
@@ -46,7 +47,10 @@ class Pipes:
         if self.cells[at + _UNITS] > 1:
             free = self._hold_a_unit(pipe, self.cells[at + _UNITS], free)
         self.cells[at + _FREE] = free
-        self.own_free = max(self.own_free, free * (pipe != PORT))
+        if pipe != PORT:
+            is_overlapping: Mask = self.own_free > now
+            self.lately_held = self.lately_held * is_overlapping | bit(pipe)
+            self.own_free = max(self.own_free, free)
         if free > now:
             self.cells[at + _BLOCKED_FROM] = now + 1
             self.cells[at + _BLOCKED] += free - now - 1

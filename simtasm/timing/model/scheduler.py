@@ -13,6 +13,7 @@ from simtasm.timing.model.native import (
     lowest_bit,
     masks,
     out_of_line,
+    rotated,
 )
 from simtasm.timing.model.ops import PORT
 from simtasm.timing.model.pipes import Pipes
@@ -38,18 +39,19 @@ class Scheduler:
     def __init__(
         self, core: int, place: int, machine: Machine, pipe_units: list[int], waves: Table[Wave]
     ) -> None:
+        self.due_cycles: Mask = 0  # which of its masks from `DUE` on have waves
         self.pipes = Pipes(pipe_units)
         self.order = ints(64, -1)  # wave numbers, with -1 where waves have left
         self.words = 1
         self.rows = masks(_ROW)
-        self.after_last = 0  # the position after that of the wave that issued last
         self.chosen = -1  # the number of the wave that is issuing
+        self.choices = 0  # that it has issued in this cycle, where it may issue several
         self.greedy: bool = machine["policy"] == "gto"
         # The waves to try first, counted from the one that issued last. gto prefers that wave
         # itself, and lrr prefers those after it.
         self.preference: Mask = 1 if self.greedy else _ALL_BUT_FIRST
-        self.number: int = core * machine["schedulers"] + place
-        self.clock = 0  # after a sprint: it has had all its turns before this cycle
+        self.after_last = 0  # the position after that of the wave that issued last
+        self.preferred: Mask = 0  # what follows from those two, while it has one row
         self.next_sprint = 0  # the first cycle in which to try one
 
         self.core = core
@@ -66,7 +68,7 @@ class Scheduler:
         """Makes a wave the youngest."""
         if self.length == 64 * self.words:
             self._close_holes()
-        wave.position = self.length
+        _put_at(wave, self.length)
         self.order[self.length] = wave.number
         self.length += 1
 
@@ -79,16 +81,19 @@ class Scheduler:
         self.remove(wave)
         self.append(wave)
         self.after_last = 0
+        self.preferred = self._preferred_in(0)
 
     def offer(self, wave: Wave, cycle: int) -> None:
         """Takes a wave that is ready from `cycle` on. The scheduler must then have a turn."""
         self._take(wave, DUE + (cycle & (FORESIGHT - 1)))
+        self.due_cycles |= bit(cycle & (FORESIGHT - 1))
 
     def offer_now(self, wave: Wave) -> None:
         self._take(wave, READY)
 
     def wake_waves(self, now: int) -> None:
         due = DUE + (now & (FORESIGHT - 1))
+        self.due_cycles &= ~bit(now & (FORESIGHT - 1))
         self._make_ready(0, due)
         for word in range(1, self.words):
             self._make_ready(word * _ROW, due)
@@ -106,46 +111,46 @@ class Scheduler:
                 unmarked &= unmarked - 1
         self.pipes.hold(pipe, now, cycles)
 
-    def favourite(self, now: int) -> int:
+    def favourite(self, now: int, may_use_port: bool) -> int:
         """The position of the wave that the policy would issue now, or -1."""
-        if self.words > 1 or self.pipes.own_free > now:
-            return self.favourite_from_pipe(PORT, now)
-        port_is_held: Mask = self.pipes.free(PORT) > now
-        ready = self.rows[READY] & ~(self.rows[_WANTS + PORT] * port_is_held)
+        if self.words > 1:
+            return self._favourite_of_many(now, may_use_port)
+        ready = self._unblocked(0, now, may_use_port)
         if not ready:
             return -1
-        preferred = ready & self.preferred(0)
+        preferred = ready & self.preferred
         has_none: Mask = not preferred
         return lowest_bit(preferred | ready * has_none)
 
     @out_of_line
-    def favourite_from_pipe(self, first_pipe: int, now: int) -> int:
-        """The same, among the waves whose pipe is `first_pipe` or a later one."""
-        oldest: int = -1
-        for word in range(self.words):
-            ready: Mask = 0
-            for pipe in range(first_pipe, self.pipes.count):
-                is_free: Mask = self.pipes.free(pipe) <= now
-                ready |= self.rows[word * _ROW + _WANTS + pipe] * is_free  # no branch
-            ready &= self.rows[word * _ROW + READY]
-            preferred = ready & self.preferred(word)
-            if preferred:
-                return 64 * word + lowest_bit(preferred)
-            if ready and oldest < 0:
-                oldest = 64 * word + lowest_bit(ready)
-        return oldest
+    def choose_without_port(self, now: int) -> bool:
+        position = self.favourite(now, False)
+        if position >= 0:
+            self.choose(self.waves[self.order[position]])
+        return position >= 0
 
-    def is_for_port(self, position: int) -> bool:
-        return self.rows[_row_of(position) + _WANTS + PORT] & bit(position & 63) != 0
-
-    def choose(self, wave: Wave, position: int) -> None:
-        row = _row_of(position)
-        place = bit(position & 63)
-        self.rows[row + READY] ^= place
-        self.rows[row + _MARKED] &= ~place
-        self.rows[row + _WANTS + wave.pipe] ^= place
+    def choose(self, wave: Wave) -> None:
+        self.rows[wave.masks_at + READY] ^= wave.bit
+        self.rows[wave.masks_at + _MARKED] &= ~wave.bit
+        self.rows[wave.masks_at + _WANTS + wave.pipe] ^= wave.bit
         self.chosen = wave.number
+        self.note_last(wave.position)
+
+    def note_last(self, position: int) -> None:
         self.after_last = position + 1
+        self.preferred = self.preference << (position & 63)
+
+    def next_turn(self, soonest: int) -> int:
+        """The first cycle from `soonest` on in which it may have a wave to issue."""
+        if self.words > 1 or self.pipes.own_free > soonest:
+            cycle = self._first_wanted_pipe_free(soonest)
+        elif self.rows[READY] & ~self.rows[_WANTS + PORT]:
+            return soonest
+        else:
+            cycle = max(self.pipes.free(PORT), soonest) if self.rows[READY] else NEVER
+        if not self.due_cycles:
+            return cycle
+        return min(cycle, soonest + lowest_bit(rotated(self.due_cycles, soonest & (FORESIGHT - 1))))
 
     def is_calm(self, now: int) -> bool:
         """Whether some wave is ready, and no pipe has any bearing on which of them issues."""
@@ -153,37 +158,64 @@ class Scheduler:
             return False
         return self.rows[READY] != 0 and self.rows[_MARKED] | self.rows[_WANTS + PORT] == 0
 
-    def forget_pipes(self) -> None:
+    def resume(self, cycle: int) -> None:
+        """After a sprint up to `cycle`, which has kept only the masks of who is ready when."""
+        self.due_cycles = 0
         for pipe in range(self.pipes.count):
             self.rows[_WANTS + pipe] = 0
+        for position in range(self.length):
+            if self.order[position] >= 0:
+                wave: Wave = self.waves[self.order[position]]
+                if wave.is_offered:
+                    wave.pipe = wave.ops[wave.pc].pipe
+                    self.rows[_WANTS + wave.pipe] |= wave.bit
+                    self.due_cycles |= bit(max(wave.ready_from(), cycle) & (FORESIGHT - 1))
 
-    def note_pipe(self, wave: Wave) -> None:
-        self.rows[_WANTS + wave.pipe] |= bit(wave.position)
-
-    def next_chance(self, soonest: int) -> int:
-        """The first cycle from `soonest` on in which a ready wave's pipe is free, if any is."""
-        if self.words > 1 or self.pipes.own_free > soonest:
-            return max(self._first_wanted_pipe_free(), soonest)
-        if self.rows[READY] & ~self.rows[_WANTS + PORT]:
-            return soonest
-        return max(self.pipes.free(PORT), soonest) if self.rows[READY] else NEVER
-
-    @out_of_line
-    def _first_wanted_pipe_free(self) -> int:
-        soonest: int = NEVER
-        for word in range(self.words):
-            ready = self.rows[word * _ROW + READY]
-            for pipe in range(self.pipes.count):
-                is_unwanted: int = not ready & self.rows[word * _ROW + _WANTS + pipe]
-                soonest = min(soonest, self.pipes.free(pipe) + is_unwanted * NEVER)
-        return soonest
-
-    def preferred(self, word: int) -> Mask:
+    def _preferred_in(self, word: int) -> Mask:
         """Of 64 waves, those that the policy takes before the oldest."""
         last = self.after_last - 1 - 64 * word
         if 0 <= last < 64:
             return self.preference << last
         return self.preference | 1 if last < 0 and not self.greedy else 0
+
+    def _unblocked(self, row: int, now: int, may_use_port: bool) -> Mask:
+        """Of 64 waves, the ready ones whose pipe is free."""
+        lacks_port: Mask = (self.pipes.free(PORT) > now) | (not may_use_port)
+        blocked = self.rows[row + _WANTS + PORT] * lacks_port  # no branch
+        held: Mask = self.pipes.lately_held if self.pipes.own_free > now else 0
+        while held:
+            is_held: Mask = self.pipes.free(lowest_bit(held)) > now
+            blocked |= self.rows[row + _WANTS + lowest_bit(held)] * is_held
+            held &= held - 1
+        return self.rows[row + READY] & ~blocked
+
+    @out_of_line
+    def _favourite_of_many(self, now: int, may_use_port: bool) -> int:
+        oldest: int = -1
+        for word in range(self.words):
+            ready = self._unblocked(word * _ROW, now, may_use_port)
+            preferred = ready & self._preferred_in(word)
+            if preferred:
+                return 64 * word + lowest_bit(preferred)
+            if ready and oldest < 0:
+                oldest = 64 * word + lowest_bit(ready)
+        return oldest
+
+    @out_of_line
+    def _first_wanted_pipe_free(self, soonest: int) -> int:
+        """The first cycle from `soonest` on in which a ready wave's pipe is free, if any is."""
+        first: int = NEVER
+        for word in range(self.words):
+            if self._unblocked(word * _ROW, soonest, True):
+                return soonest
+            ready = self.rows[word * _ROW + READY]
+            held: Mask = (self.pipes.lately_held | bit(PORT)) if ready else 0
+            while held:
+                pipe = lowest_bit(held)
+                is_unwanted: int = not ready & self.rows[word * _ROW + _WANTS + pipe]
+                first = min(first, self.pipes.free(pipe) + is_unwanted * NEVER)
+                held &= held - 1
+        return first
 
     def _make_ready(self, row: int, due: int) -> None:
         self.rows[row + READY] |= self.rows[row + due]
@@ -196,10 +228,8 @@ class Scheduler:
 
     def _flip(self, wave: Wave, when: int) -> None:
         """Puts a wave into its pipe's mask and the one that says when it is ready, or out."""
-        row = _row_of(wave.position)
-        place = bit(wave.position & 63)
-        self.rows[row + _WANTS + wave.pipe] ^= place
-        self.rows[row + when] ^= place
+        self.rows[wave.masks_at + _WANTS + wave.pipe] ^= wave.bit
+        self.rows[wave.masks_at + when] ^= wave.bit
 
     @out_of_line
     def _settle_watched(self, pipe: int, now: int) -> None:
@@ -224,22 +254,23 @@ class Scheduler:
                 length += 1
         self.length = length
         self.after_last = after_last
+        self.preferred = self._preferred_in(0)
         if self.words != length // 48 + 1:
             self._resize(length // 48 + 1)
 
     def _move(self, wave: Wave, position: int) -> None:
         self.order[position] = wave.number
         if not wave.is_offered:
-            wave.position = position
+            _put_at(wave, position)
             return
-        is_ready: bool = self.rows[_row_of(wave.position) + READY] & bit(wave.position & 63) != 0
+        is_ready: bool = self.rows[wave.masks_at + READY] & wave.bit != 0
         when = READY if is_ready else DUE + (wave.ready_from() & (FORESIGHT - 1))
         self._flip(wave, when)
-        self.rows[_row_of(wave.position) + _MARKED] &= ~bit(wave.position & 63)
-        wave.position = position
+        self.rows[wave.masks_at + _MARKED] &= ~wave.bit
+        _put_at(wave, position)
         self._flip(wave, when)
         if wave.blocked_mark != UNMARKED:
-            self.rows[_row_of(position) + _MARKED] |= bit(position & 63)
+            self.rows[wave.masks_at + _MARKED] |= wave.bit
 
     @in_python
     def _resize(self, words: int) -> None:
@@ -248,5 +279,7 @@ class Scheduler:
         self.words = words
 
 
-def _row_of(position: int) -> int:
-    return (position >> 6) * _ROW
+def _put_at(wave: Wave, position: int) -> None:
+    wave.position = position
+    wave.masks_at = (position >> 6) * _ROW
+    wave.bit = bit(position & 63)

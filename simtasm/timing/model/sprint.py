@@ -1,4 +1,4 @@
-"""A scheduler with only arithmetic and jumps to issue runs ahead of the clock, on its own.
+"""A scheduler with only arithmetic and jumps to issue runs ahead of its core, on its own.
 
 These are rules 3 to 5 again, for the case in which they are simplest: one issue in a cycle, and
 every pipe free. A sprint ends before anything outside could see or change the scheduler.
@@ -7,18 +7,18 @@ every pipe free. A sprint ends before anything outside could see or change the s
 from typing import Final
 
 from simtasm.arch.machine import Machine
-from simtasm.timing.model.agenda import Agenda
 from simtasm.timing.model.chunks import ChunkReader
 from simtasm.timing.model.core import Core
 from simtasm.timing.model.dispatcher import Dispatcher
 from simtasm.timing.model.grid import Grid, Group
 from simtasm.timing.model.native import NEVER, Mask, Table, bit, lowest_bit, out_of_line
 from simtasm.timing.model.ops import PORT, Op
+from simtasm.timing.model.rounds import Rounds
 from simtasm.timing.model.scheduler import DUE, FORESIGHT, READY, Scheduler
 from simtasm.timing.model.wave import CONTROL, DEPENDENCY, ISSUED, NOT_SELECTED, Wave
 
-_LONGEST_SPRINT: Final = 512  # cycles
 _PAYING_SPRINT: Final = 24  # instructions: after fewer, the scheduler rests from trying
+_FIRST_STRETCH: Final = 48  # cycles, before it looks for rounds again
 _LONGEST_REST: Final = 8192  # cycles
 
 
@@ -29,27 +29,28 @@ class Sprinter:
         self.waves: Table[Wave] = dispatcher.waves
         self.groups: Table[Group] = dispatcher.groups
         self.records: ChunkReader = dispatcher.records
-        self.agenda: Agenda = dispatcher.agenda
         self.interval: int = max(machine["issue_interval"], 1)
+        self.rounds = Rounds(dispatcher)
         self.sprints = 0
+        self.now = 0  # in the sprint at hand
+        self.horizon = 0
 
     @out_of_line
-    def sprint(self, scheduler: Scheduler, deadline: int) -> int:
+    def sprint(self, core: Core, scheduler: Scheduler) -> int:
         """At the start of a scheduler's turn. Gives the number of instructions that it issued."""
-        now = self.agenda.now
+        now = core.now
         issued: int = 0
-        if self.dispatcher.unfinished == 1 and scheduler.is_calm(now):
-            horizon = min(deadline, now + _LONGEST_SPRINT, self._next_waking(scheduler))
+        if scheduler.is_calm(now):
+            horizon = min(core.horizon, self._next_waking(scheduler))
             if horizon > now and self.dispatcher.first_waiting < self.dispatcher.grid_count:
-                horizon = min(horizon, self._next_dispatch(scheduler))
+                horizon = min(horizon, self._next_dispatch(core, scheduler))
             if horizon > now:
                 wave: Wave = self.waves[scheduler.order[lowest_bit(scheduler.rows[READY])]]
-                issued = self._issue_up_to(scheduler, self.dispatcher.grids[wave.grid], horizon)
-        if issued:
-            self._hand_back(scheduler)
+                grid: Grid = self.dispatcher.grids[wave.grid]
+                issued = self._issue_up_to(core, scheduler, grid, horizon)
         doubled = min(scheduler.rest + scheduler.rest // 2 + 2, _LONGEST_REST)
         scheduler.rest = 1 if issued >= _PAYING_SPRINT else doubled
-        scheduler.next_sprint = max(now, scheduler.clock) + scheduler.rest
+        scheduler.next_sprint = core.rota.cycle(scheduler.place) + scheduler.rest
         return issued
 
     def _next_waking(self, scheduler: Scheduler) -> int:
@@ -62,9 +63,8 @@ class Sprinter:
                     soonest = min(soonest, 0 if wave.barrier_until == NEVER else wave.ready_from())
         return soonest
 
-    def _next_dispatch(self, own: Scheduler) -> int:
+    def _next_dispatch(self, core: Core, own: Scheduler) -> int:
         """No group can leave the core, and so let another in, before this cycle."""
-        core: Core = self.dispatcher.cores[own.core]
         for place in range(core.scheduler_count):
             scheduler: Scheduler = core.schedulers[place]
             for position in range(scheduler.length):
@@ -85,36 +85,56 @@ class Sprinter:
                 soonest = min(soonest, group.stays_until)
         return soonest
 
+    def _issue_up_to(self, core: Core, scheduler: Scheduler, grid: Grid, horizon: int) -> int:
+        self.now = core.now
+        self.horizon = horizon
+        issued: int = 0
+        stretch: int = _FIRST_STRETCH
+        while self.now < self.horizon:
+            in_rounds = self.rounds.issue(scheduler, grid, self.now, self.horizon)
+            if in_rounds:
+                issued += in_rounds
+                self.now += in_rounds
+                stretch = _FIRST_STRETCH
+            issued += self._issue_singly(core, scheduler, grid, self.now + stretch)
+            stretch *= 2
+        if issued:
+            scheduler.resume(self.now)
+            core.rota.put(scheduler.place, self.now)
+        return issued
+
     @out_of_line
-    def _issue_up_to(self, scheduler: Scheduler, grid: Grid, horizon: int) -> int:
-        """Leaves the masks of the pipes, and each wave's `pipe`, for `_hand_back` to mend."""
-        now = self.agenda.now
+    def _issue_singly(self, core: Core, scheduler: Scheduler, grid: Grid, until: int) -> int:
+        """Goes on to `until`, or brings `horizon` forward to where the sprint must end."""
+        now = self.now
+        until = min(until, self.horizon)
         ready: Mask = scheduler.rows[READY]
-        preferred: Mask = scheduler.preferred(0)
         issued: int = 0
         silent: int = 0
         dependent: int = 0
         passed_over: int = 0
-        while now < horizon:
+        while now < until:
             due = DUE + (now & (FORESIGHT - 1))
             ready |= scheduler.rows[due]
             scheduler.rows[due] = 0
             if not ready:
                 now += 1
                 continue
-            position = lowest_bit(ready & preferred if ready & preferred else ready)
+            position = lowest_bit(ready & scheduler.preferred or ready)
             wave: Wave = self.waves[scheduler.order[position]]
             op: Op = self.ops[wave.pc]
             since = wave.since
             delayed_until = max(wave.barrier_until, wave.memory_until, scheduler.pipes.own_free)
             if not op.sprints or delayed_until > since or wave.steps >= wave.steps_logged:
+                self.horizon = now
                 break
             following = op.pc + 1
             if op.has_target:
-                following = self.records.peek(wave)
+                following = self.records.target(wave, op)
                 if following < 0:
+                    self.horizon = now
                     break
-                wave.next_record += 1
+                self.records.pass_jump(wave, op, following)
 
             silent_until = max(since, wave.control_until)
             ready_from = max(silent_until, wave.operands_until)
@@ -127,8 +147,7 @@ class Sprinter:
             passed_over += now - ready_from
             issued += 1
             ready ^= bit(position)
-            preferred = scheduler.preference << position
-            scheduler.after_last = position + 1
+            scheduler.note_last(position)
 
             wave.since = now + 1
             wave.steps += 1
@@ -142,26 +161,15 @@ class Sprinter:
             else:
                 wave.is_offered = False
                 wave.pipe = successor.pipe
-                self.agenda.wake_wave(wave.number, cycle)
+                core.sleepers.add(wave.number, cycle, core.now)
             if cycle - now >= FORESIGHT or successor.pipe == PORT:
-                horizon = min(horizon, cycle)
+                self.horizon = min(self.horizon, cycle)
+                until = min(until, cycle)
             now += 1
         scheduler.rows[READY] = ready
-        scheduler.clock = now
+        self.now = now
         grid.states[CONTROL] += silent
         grid.states[DEPENDENCY] += dependent
         grid.states[NOT_SELECTED] += passed_over
         grid.states[ISSUED] += issued
         return issued
-
-    def _hand_back(self, scheduler: Scheduler) -> None:
-        scheduler.forget_pipes()
-        self.agenda.wake_scheduler(scheduler.number, scheduler.clock)
-        for position in range(scheduler.length):
-            if scheduler.order[position] >= 0:
-                wave: Wave = self.waves[scheduler.order[position]]
-                if wave.is_offered:
-                    wave.pipe = self.ops[wave.pc].pipe
-                    scheduler.note_pipe(wave)
-                    if wave.ready_from() > scheduler.clock:
-                        self.agenda.wake_scheduler(scheduler.number, wave.ready_from())

@@ -11,17 +11,26 @@ from simtasm.arch.occupancy import demand, l1_bytes_left
 from simtasm.program.model import Program
 from simtasm.timing.costs import Costs
 from simtasm.timing.model.agenda import Agenda
-from simtasm.timing.model.contexts import Contexts
 from simtasm.timing.model.core import Core
 from simtasm.timing.model.dispatcher import Dispatcher
+from simtasm.timing.model.driver import (
+    GRID_DONE,
+    IDLE,
+    LAUNCH_ISSUED,
+    NEED_GROUPS,
+    NEED_RECORD,
+    NO_STOP,
+    PAUSED,
+    Driver,
+)
 from simtasm.timing.model.grid import Grid
 from simtasm.timing.model.issuer import Issuer
 from simtasm.timing.model.lasting import Lasting
 from simtasm.timing.model.log import Log, Recorder
 from simtasm.timing.model.native import NEVER, Table, in_python, out_of_line, without_gil
-from simtasm.timing.model.ops import LAUNCH, PORT, Op, make_ops
+from simtasm.timing.model.ops import Op, make_ops
+from simtasm.timing.model.outlook import Outlook
 from simtasm.timing.model.scheduler import Scheduler
-from simtasm.timing.model.sprint import Sprinter
 from simtasm.timing.model.tallies import tally_grid, tally_pcs
 from simtasm.timing.model.wave import Wave
 from simtasm.timing.results import (
@@ -35,21 +44,13 @@ from simtasm.timing.results import (
     WaveHistory,
 )
 
-# The values of `Stop`, where C can use them.
-_IDLE: Final = 0
-_PAUSED: Final = 1
-_NEED_GROUPS: Final = 2
-_NEED_RECORD: Final = 3
-_LAUNCH_ISSUED: Final = 4
-_GRID_DONE: Final = 5
-_NO_STOP: Final = 6
 _STOPS = tuple(Stop)
-
+_LONGEST_LEAD: Final = 512  # cycles
 _LEAST_RESERVE: Final = 2097152  # cells for records, which take no memory until they are written
 
 
 class Timing:
-    """In each cycle: waves finish or wake, groups start, and then the cores issue in order."""
+    """In each cycle: waves finish, groups start, and then the cores have their turns in order."""
 
     def __init__(self, machine: Machine, program: Program, ordered: Sequence[bool]) -> None:
         """`ordered` says for each PC whether `take_ordered` should report its issues."""
@@ -62,26 +63,21 @@ class Timing:
         self._machine = machine
         self._program = program
         self._ops: Table[Op] = make_ops(program, costs, ordered)
-        self._agenda = Agenda(machine["cores"] * machine["schedulers"])
+        self._agenda = Agenda(machine["cores"])
         self._dispatcher = Dispatcher(machine, costs, self._ops, self._agenda)
         self._waves: Table[Wave] = self._dispatcher.waves
-        self._schedulers: Table[Scheduler] = self._dispatcher.schedulers
+        self._cores: Table[Core] = self._dispatcher.cores
         self._recorder = Recorder(machine, self._ops, self._waves, self._dispatcher.records)
         self._issuer = Issuer(machine, self._dispatcher)
-        self._contexts: Contexts = self._dispatcher.contexts
-        self._sprinter = Sprinter(machine, self._dispatcher)
-        self._may_sprint = False
-        self._deadline = 0
+        self._driver = Driver(machine, self._dispatcher, self._issuer)
+        self._outlook = Outlook(self._dispatcher, machine["schedulers"])
+        self._may_lead = False
         self._lasting = Lasting(self._dispatcher, self._issuer.memory)
         self.stop_log = Log(self._recorder, -1, 0, 0, 0)
 
         self._grids: dict[int, Grid] = {}
         self._is_issuing = False  # whether this cycle has got as far as that
-        self._turn = -1  # the scheduler that is issuing
-        self._issue_width: int = machine["issue_width"]
-        self._choices_left = 0
-        self._ordered: list[tuple[Log, list[int]]] = []
-        self._ordered_pc = -1
+        self._turn = -1  # the core that is issuing
         self._histories: list[WaveHistory] = []
 
     def start_grid(
@@ -100,6 +96,7 @@ class Timing:
         if not self._dispatcher.unfinished:
             self._issuer.memory.dram.start_afresh(self.cycle)
         self._dispatcher.add(queued)
+        self._outlook.forget()
 
     def open_log(self, grid: int, groups: int) -> Log:
         """A log for the records of the grid's next `groups` groups."""
@@ -115,21 +112,13 @@ class Timing:
         stop: Stop = _STOPS[self._run(issues, until)]
         return stop
 
-    def allow_sprints(self, allowed: bool) -> None:
-        """Lets schedulers run ahead of `cycle`, and `run` go past its number of `issues`.
+    def allow_leads(self, allowed: bool) -> None:
+        """Lets cores run ahead of `cycle`, and sprints take `run` past its number of `issues`.
 
         The caller must start no grid while one is running, except at the cycle `until`.
         """
-        is_simple: bool = self._issue_width == 1 and not self._contexts.are_scarce
-        self._may_sprint = allowed and is_simple
-
-    def has_sprinted_ahead(self) -> bool:
-        """Whether the counts hold issues from `cycle` on."""
-        scheduler: Scheduler
-        for scheduler in self._schedulers:  # noqa: SIM110 (compiled)
-            if scheduler.clock > self.cycle:
-                return True
-        return False
+        issues_singly: bool = self._machine["issue_width"] == self._machine["slots"] == 1
+        self._may_lead = allowed and issues_singly
 
     def leftovers(self) -> Leftovers:
         """What a machine with no resident waves keeps from earlier launches."""
@@ -180,8 +169,8 @@ class Timing:
 
     def take_ordered(self) -> list[tuple[Log, list[int]]]:
         """The waves that issued an ordered instruction since the last call, in issue order."""
-        taken = self._ordered
-        self._ordered = []
+        taken = self._driver.ordered
+        self._driver.ordered = []
         return taken
 
     def grid_times(self, grid: int) -> GridTimes:
@@ -221,12 +210,17 @@ class Timing:
 
     def resident(self) -> list[ResidentWave]:
         """Every wave that is not done, oldest first."""
+        core: Core
+        for core in self._cores:  # some have yet to begin this cycle
+            core.wake_sleepers(self.cycle)
+            if self._is_issuing:
+                core.grant_contexts(self.cycle)
         by_age = {}
         wave: Wave
         for wave in self._settled_waves():
-            scheduler: Scheduler = self._schedulers[wave.scheduler]
+            scheduler: Scheduler = self._cores[wave.core].schedulers[wave.place]
             state = WAVE_STATES[wave.state_at(scheduler.pipes, self.cycle)]
-            place = (self._dispatcher.logs[wave.log], wave.row, wave.core, scheduler.place)
+            place = (self._dispatcher.logs[wave.log], wave.row, wave.core, wave.place)
             by_age[wave.age] = ResidentWave(*place, wave.pc, state)
         return [by_age[age] for age in sorted(by_age)]
 
@@ -236,138 +230,73 @@ class Timing:
         wave: Wave
         for wave in self._waves:
             if wave.is_resident:
-                wave.settle(self._schedulers[wave.scheduler].pipes, self.cycle)
+                core: Core = self._cores[wave.core]
+                until = self.cycle if wave.has_ended else max(self.cycle, core.now)
+                wave.settle(core.schedulers[wave.place].pipes, until)
                 waves.append(wave)
         return waves
 
     @out_of_line
     def _run(self, issues: int, until: int) -> int:
-        last = self.issued + min(issues, NEVER)
-        deadline = until if until >= 0 else NEVER
-        self._deadline = deadline
+        self._driver.issued = self.issued
+        self._driver.pause_at = self.issued + min(issues, NEVER)
+        stop = self._run_cycles(min(until, NEVER) if until >= 0 else NEVER)
+        self.issued = self._driver.issued
+        if stop in (NEED_RECORD, LAUNCH_ISSUED):
+            self._stop_at(self._waves[self._driver.stop_wave])
+        return stop
+
+    def _run_cycles(self, deadline: int) -> int:
         while True:
             if not self._is_issuing:
-                self._wake_waves()
+                while self._agenda.draining.soonest == self.cycle:
+                    self._dispatcher.retire(self._waves[self._agenda.draining.take()])
                 if self._dispatcher.finished.size:
                     self.stop_grid = self._dispatcher.finished.pop()
-                    return _GRID_DONE
-                if until < 0 and not self._dispatcher.unfinished:
-                    return _IDLE
-            if self.cycle >= deadline or self.issued >= last:
-                return _PAUSED
-            if not self._is_issuing:
-                if self._dispatcher.next_try <= self.cycle:
-                    grid = self._dispatcher.dispatch()
-                    if grid >= 0:
-                        self.stop_grid = grid
-                        return _NEED_GROUPS
-                if self._contexts.due_count:
-                    self._contexts.grant()
-                self._is_issuing = True
-            stop = self._issue_waves(self.cycle, last)
-            if stop != _NO_STOP:
+                    return GRID_DONE
+                if deadline == NEVER and not self._dispatcher.unfinished:
+                    return IDLE
+            if self.cycle >= deadline or self._driver.issued >= self._driver.pause_at:
+                return PAUSED
+            if not self._is_issuing and self._dispatcher.next_try <= self.cycle:
+                grid = self._dispatcher.dispatch()
+                if grid >= 0:
+                    self.stop_grid = grid
+                    return NEED_GROUPS
+            self._is_issuing = True
+            stop = self._give_turns(deadline)
+            if stop != NO_STOP:
                 return stop
             self._is_issuing = False
-            latest = 0 if self._contexts.due_count else self._dispatcher.next_try
-            self._agenda.advance(min(deadline, max(latest, self.cycle + 1)))
+            self._agenda.advance(min(deadline, max(self._dispatcher.next_try, self.cycle + 1)))
             self.cycle = self._agenda.now
             if self.cycle == NEVER:
                 raise RuntimeError("a grid is unfinished, and none of its waves can ever issue")
 
-    def _wake_waves(self) -> None:
-        while (number := self._agenda.take_wave()) >= 0:
-            wave: Wave = self._waves[number]
-            if wave.has_ended:
-                self._dispatcher.retire(wave)
-            else:
-                self._contexts.admit(wave)
-
-    def _issue_waves(self, now: int, last: int) -> int:
-        """Issues all that can be in this cycle, unless there is a reason to stop."""
-        turn = self._turn
-        choices = self._choices_left
+    def _give_turns(self, deadline: int) -> int:
+        """To each core that is due in this cycle, unless there is a reason to stop."""
+        lead: int = 0
+        # When one of two grids ends, the caller may start a third on any core.
+        if self._may_lead and self._dispatcher.unfinished == 1:
+            lead = min(self._outlook.clear_cycles(self.cycle, self._driver.issued), _LONGEST_LEAD)
+        horizon = min(deadline, self.cycle + max(lead, 1))
+        self._driver.may_sprint = lead > 1 and not self._dispatcher.lacks_contexts
         while True:
-            if turn < 0:
-                turn = self._agenda.take_scheduler()
-                if turn < 0:
-                    self._turn = -1
-                    return _NO_STOP
-                choices = self._issue_width
-                if not self._begin_turn(self._schedulers[turn], now):
-                    turn = -1
+            if self._turn < 0:
+                self._turn = self._agenda.take_core()
+                if self._turn < 0:
+                    return NO_STOP
+                if self._cores[self._turn].next_cycle != self.cycle:
+                    self._turn = -1  # a new group has changed its plans
                     continue
-            scheduler: Scheduler = self._schedulers[turn]
-            if scheduler.chosen < 0:
-                choices = choices - 1 if choices and self._choose(scheduler, now) else 0
-            if scheduler.chosen >= 0:
-                stop = self._issue(scheduler, self._waves[scheduler.chosen], now, last)
-                if stop != _NO_STOP:
-                    self._turn = turn
-                    self._choices_left = choices
-                    return stop
-            if not choices and scheduler.chosen < 0:
-                self._end_turn(scheduler, now)
-                turn = -1
-
-    def _begin_turn(self, scheduler: Scheduler, now: int) -> bool:
-        """Gives False if a sprint covers this cycle."""
-        if scheduler.clock > now:
-            return False
-        scheduler.wake_waves(now)
-        if now >= scheduler.next_sprint and self._may_sprint:
-            self.issued += self._sprinter.sprint(scheduler, self._deadline)
-        return scheduler.clock <= now
-
-    def _end_turn(self, scheduler: Scheduler, now: int) -> None:
-        cycle = scheduler.next_chance(now + 1)
-        if cycle == now + 1:
-            self._agenda.wake_scheduler_soon(scheduler.number, cycle)
-        elif cycle < NEVER:
-            self._agenda.wake_scheduler(scheduler.number, cycle)
-
-    def _choose(self, scheduler: Scheduler, now: int) -> bool:
-        position = scheduler.favourite(now)
-        if position >= 0 and scheduler.is_for_port(position):
-            core: Core = self._dispatcher.cores[scheduler.core]
-            if core.port_is_promised(scheduler, now):
-                position = scheduler.favourite_from_pipe(PORT + 1, now)
-        if position >= 0:
-            scheduler.choose(self._waves[scheduler.order[position]], position)
-        return position >= 0
-
-    def _issue(self, scheduler: Scheduler, wave: Wave, now: int, last: int) -> int:
-        log: Log = self._dispatcher.logs[wave.log]
-        if wave.steps >= wave.steps_logged and not log.has_more_for(wave):
-            self._stop_at(wave, log)
-            return _NEED_RECORD
-        op: Op = self._ops[wave.pc]
-        stop = self._report_issue(wave, op, log) if op.reports_issue else _NO_STOP
-        self._issuer.issue(scheduler, wave, op, now)
-        self.issued += 1
-        return _PAUSED if self.issued >= last and stop == _NO_STOP else stop
-
-    @out_of_line
-    def _report_issue(self, wave: Wave, op: Op, log: Log) -> int:
-        if op.ordered:
-            self._note_ordered(wave, log)
-        if op.kind != LAUNCH:
-            return _NO_STOP
-        self._stop_at(wave, log)
-        return _LAUNCH_ISSUED
+            stop = self._driver.give_turn(self._cores[self._turn], horizon)
+            if stop != NO_STOP:
+                return stop
+            self._turn = -1
 
     @in_python
-    def _stop_at(self, wave: Wave, log: Log) -> None:
+    def _stop_at(self, wave: Wave) -> None:
+        log: Log = self._dispatcher.logs[wave.log]
         self.stop_grid = log.grid
         self.stop_log = log
         self.stop_row = wave.row
-
-    @in_python
-    def _note_ordered(self, wave: Wave, log: Log) -> None:
-        log.note_ordered(wave, self.cycle)
-        if self._ordered and self._ordered_pc == wave.pc:
-            latest, rows = self._ordered[len(self._ordered) - 1]
-            if latest is log:
-                rows.append(wave.row)
-                return
-        self._ordered.append((log, [wave.row]))
-        self._ordered_pc = wave.pc

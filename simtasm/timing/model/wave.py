@@ -3,7 +3,7 @@
 from typing import Final
 
 from simtasm.timing.model.grid import Grid
-from simtasm.timing.model.native import Ints, Table, in_python, out_of_line
+from simtasm.timing.model.native import Ints, Mask, Table, in_python, out_of_line
 from simtasm.timing.model.ops import KIND_BITS, LOAD, Op
 from simtasm.timing.model.pipes import Pipes
 from simtasm.timing.results import WaveHistory
@@ -40,6 +40,8 @@ class Wave:
     ) -> None:
         # Fields that are used together are declared together, to share the host's cache lines.
         self.position = 0  # in its scheduler's order
+        self.masks_at = 0  # the row of its scheduler's masks that it is in
+        self.bit: Mask = 0  # in those
         self.pipe = 0  # of its next instruction
         self.blocked_mark = 0  # see `mark`
         self.may_compete = False  # it has a context, or its next instruction needs none
@@ -68,7 +70,7 @@ class Wave:
         self.awaits_global = False
         self.has_context = False
         self.core = 0
-        self.scheduler = 0  # its number in the whole machine
+        self.place = 0  # of its scheduler, in its core
         self.group = 0
         self.log = 0
         self.row = 0
