@@ -31,7 +31,7 @@ WORKLOADS = HERE / "workloads"
 SIMTASM = [sys.executable, "-m", "simtasm"]
 BARE = ["--no-timing", "--no-check"]
 REPEATS = 5
-PEER_SECONDS = 4  # Oclgrind runs a workload no more often once it has taken this long
+PEER_SECONDS = 10  # Oclgrind runs a workload no more often once it has taken this long
 
 # A small process starts the command, since a child's peak memory starts from its parent's.
 MEASURE = """
@@ -101,9 +101,8 @@ def our_command(case: cases.Case, folder: Path, flags: list[str], file: Path | N
     return command
 
 
-def peer_seconds(case: cases.Case, folder: Path) -> float:
-    """The quickest of up to five runs. One that prints its result, to be checked, is not timed."""
-    times: list[float] = []
+def peer_command(case: cases.Case, folder: Path) -> list:
+    """The command to time, once its result has been checked."""
     source, job = WORKLOADS / "peer.cl", folder / "job"
     if case.simulation:
         shutil.copy(source, folder)
@@ -117,12 +116,20 @@ def peer_seconds(case: cases.Case, folder: Path) -> float:
         work |= {"threads": case.threads, "launches": case.launches}
         job.write_text(json.dumps(work), encoding="utf-8")
         command = ["oclgrind", sys.executable, HERE / "opencl_host.py", job]
-        times.append(measure_once(command).seconds)
+        output_of(command)
         actual = np.fromfile(files[-1] + ".out", case.expected.dtype)
     require_equal(f"{case.name} on Oclgrind", actual, case.expected)
-    while len(times) < REPEATS and sum(times) < PEER_SECONDS:
-        times.append(measure_once(command).seconds)
-    return min(times)
+    return command
+
+
+def measure_beside(commands: list[list], theirs: list | None) -> tuple[list[Cost], float | None]:
+    """As `measure`. The peer takes turns too, until it has had its share of the time."""
+    rounds, times = [], []
+    for _ in range(REPEATS):
+        rounds.append([measure_once(command) for command in commands])
+        if theirs and sum(times) < PEER_SECONDS:
+            times.append(measure_once(theirs).seconds)
+    return [min(costs) for costs in zip(*rounds, strict=True)], min(times, default=None)
 
 
 def peer(folder: Path) -> None:
@@ -133,8 +140,8 @@ def peer(folder: Path) -> None:
     for case in [*cases.regular(), *cases.irregular()]:
         for name, array in case.inputs:
             array.tofile(folder / f"{name}.bin")
-        costs = measure([our_command(case, folder, flags) for flags in (BARE, [])])
-        theirs = peer_seconds(case, folder) if has_peer else None
+        ours = [our_command(case, folder, flags) for flags in (BARE, [])]
+        costs, theirs = measure_beside(ours, peer_command(case, folder) if has_peer else None)
         name = case.name if case.scale == 1 else f"{case.name}, {case.scale}x the size"
         row = [name, f"{theirs:.2f} s" if theirs else "-"]
         for cost, target in zip(costs, case.targets, strict=True):
