@@ -4,13 +4,13 @@ Pebble's workers share one pipe, so Windows's limit on the handles that one call
 which stops the standard library's pool at 61 workers, does not apply.
 """
 
-import multiprocessing
 import os
 import pickle
 import signal
 from collections.abc import Callable, Generator, Sequence
 from concurrent import futures
 from contextlib import suppress
+from multiprocessing.context import SpawnContext
 from typing import Any, NamedTuple, TypeVar
 
 from simtasm import readlog
@@ -26,6 +26,20 @@ class Lost(NamedTuple):
 
     reason: str
     timed_out: bool = False
+
+
+class _Spawning(SpawnContext):
+    """Holds on to a pool's locks.
+
+    Pebble drops them before it stops its workers, so one that is starting would print a traceback.
+    """
+
+    def __init__(self) -> None:
+        self.locks: list[Any] = []
+
+    def RLock(self) -> Any:
+        self.locks.append(super().RLock())
+        return self.locks[-1]
 
 
 def usable_cores() -> int:
@@ -61,12 +75,13 @@ def run_each(
     """
     from pebble import ProcessPool
 
+    context = _Spawning()
     # Sent as bytes, so that starting one worker does not wait for the imports of the last.
     pool = ProcessPool(
         min(workers or usable_cores(), len(items)),
         initializer=_adopt,
         initargs=(pickle.dumps(function),),
-        context=multiprocessing.get_context("spawn"),
+        context=context,
     )
     try:
         with suppress(ValueError):  # only the main thread may set handlers
@@ -87,6 +102,7 @@ def run_each(
     finally:
         pool.stop()  # type: ignore[no-untyped-call]
         pool.join()
+        context.locks.clear()
 
 
 def _adopt(pickled_function: bytes) -> None:

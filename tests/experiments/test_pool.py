@@ -2,6 +2,8 @@ import multiprocessing
 import os
 import time
 
+import pebble
+
 from simtasm.pool import Lost, run_each
 
 
@@ -36,3 +38,17 @@ def test_leaving_early_stops_the_workers():
 
 def test_no_items_start_no_worker():
     assert list(run_each(job, [])) == []
+
+
+def test_a_worker_that_is_still_starting_when_the_pool_stops_prints_nothing(capfd, monkeypatch):
+    stop_process = pebble.pool.process.stop_process
+
+    def stop_once_started(worker):
+        worker.join(3)  # it ends by itself on finding its pipe closed, or its locks gone
+        stop_process(worker)
+
+    monkeypatch.setattr(pebble.pool.process, "stop_process", stop_once_started)
+    monkeypatch.setattr(pebble.CONSTS, "sleep_unit", 0.001)
+    ((_, result),) = run_each(job, [lambda: None], workers=1)
+    assert "pickle" in result.reason
+    assert capfd.readouterr().err == ""
