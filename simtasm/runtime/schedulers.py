@@ -40,7 +40,6 @@ class Listener(Protocol):
 
 class Scheduler(ABC):
     timing: Timing | None = None
-    is_ahead = False  # of timing, which may then be at any point of catching up
 
     def __init__(self, engine: Engine, listener: Listener) -> None:
         self.engine = engine
@@ -52,6 +51,11 @@ class Scheduler(ABC):
     @property
     def cycle(self) -> int:
         return 0
+
+    @property
+    def is_midway(self) -> bool:
+        """Whether how far it has got depends on the host, so that no report may depend on it."""
+        return False
 
     def start(self, job: Job) -> None:
         self._running[job.grid.number] = job
@@ -106,11 +110,16 @@ class TimedScheduler(Scheduler):
         self._start_delay: int = machine["launch_cycles"] + machine["refill_cycles"]
         self._quiet = (0, 0, 0), 0  # counts of grids and waves, and the cycle since they hold
         self._has_executed = False  # in the latest `advance`
+        self._latest_stop: int = Stop.IDLE
         self._withheld: Log | None = None
 
     @property
     def cycle(self) -> int:
         return self.timing.cycle
+
+    @property
+    def is_midway(self) -> bool:
+        return self._withheld is not None or self._latest_stop == Stop.PAUSED
 
     def start(self, job: Job) -> None:
         super().start(job)
@@ -135,7 +144,7 @@ class TimedScheduler(Scheduler):
             self._has_executed = False
             if self.engine.executed - self.timing.issued >= _WORTH_A_THREAD:
                 self._work_ahead(may_use_thread=until < 0)
-        stop = self.poll(_ISSUES_AT_A_TIME, until)
+        stop = self._latest_stop = self.poll(_ISSUES_AT_A_TIME, until)
         if stop == _NEED_RECORD:
             batch, row = self.chosen_wave()
             if not self.engine.is_batched:  # so nothing is ahead, of either side
@@ -179,7 +188,7 @@ class TimedScheduler(Scheduler):
 
     def _publish(self) -> bool:
         """Shows timing what was executed ahead, and says whether there was any."""
-        log, self._withheld, self.is_ahead = self._withheld, None, False
+        log, self._withheld = self._withheld, None
         if log is not None:
             log.publish()
         return log is not None
@@ -200,7 +209,7 @@ class TimedScheduler(Scheduler):
         work = self.engine.work_ahead(batch) if batch is not None else None
         if batch is None or work is None:
             return
-        self._withheld, self.is_ahead = cast("Log", batch.log), True
+        self._withheld = cast("Log", batch.log)
         self._withheld.withhold()
         from simtasm.runtime.beside import has_second_core, timing_beside  # small runs need none
 

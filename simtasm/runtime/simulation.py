@@ -142,7 +142,7 @@ class Simulation:
                     if (
                         watching
                         and engine.executed >= watchdog.next_look
-                        and not scheduler.is_ahead
+                        and not scheduler.is_midway
                     ):
                         self._stop_if_endless()
                     if progress is not None and time.monotonic() >= next_report:

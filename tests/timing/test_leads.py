@@ -296,3 +296,19 @@ def test_nor_wherever_the_next_group_finds_room(settings, launches, monkeypatch)
     program = simtasm.assemble(UNEVEN + "\n".join(f".launch k, {each}" for each in launches))
     by_the_clock = counts_at_each_request(program, machine, may_lead=False)
     assert counts_at_each_request(program, machine, may_lead=True) == by_the_clock
+
+
+def test_a_hang_is_proved_in_the_same_cycle_however_often_timing_pauses(monkeypatch):
+    """The plain model pauses more often. A look that is overdue must not happen at a pause."""
+    program = simtasm.assemble("again:\nadd v0, v0, 1\njmp again")
+
+    def at_the_proof(issues):
+        monkeypatch.setattr(schedulers, "_ISSUES_AT_A_TIME", issues)
+        simulation = started(program, simtasm.Machine("gpu"))
+        simulation.run(until=100)
+        with pytest.raises(simtasm.LimitError):
+            simulation.run()
+        assert simulation.is_endless
+        return counts(simulation.scheduler.timing)
+
+    assert at_the_proof(37) == at_the_proof(10**9)
