@@ -46,7 +46,7 @@ class Pending:
         return True
 
     def add(self, touch: Touch, clocks: Clocks) -> None:
-        """After `turn_to`, or `take`."""
+        """The latest touches must be of this batch, as they are after `turn_to` or `take`."""
         self._clocks = clocks
         if self._latest and self._latest[-1].places is touch.places:
             self._drop_retraced(touch)

@@ -5,15 +5,15 @@ from typing import Final
 from simtasm.timing.model.heap import Heap
 from simtasm.timing.model.native import NEVER, Ints, Mask, bit, ints, lowest_bit, masks, out_of_line
 
-HORIZON: Final = 1024  # cycles: longer than most accesses take
-_LAST_SPOKE: Final = 1023
+_SPOKES: Final = 1024  # one for each cycle: longer than most accesses take
+_LAST_SPOKE: Final = 1023  # a literal, so that C has a constant
 
 
 class Wheel:
     """Which of the coming cycles have something due. What is due later waits in a heap."""
 
     def __init__(self) -> None:
-        self.busy_spokes = masks(HORIZON >> 6)
+        self.busy_spokes = masks(_SPOKES >> 6)
         self.later = Heap()
 
     def fill(self, cycle: int) -> int:
@@ -28,7 +28,7 @@ class Wheel:
         self.busy_spokes[spoke >> 6] &= ~bit(spoke & 63)
         cycle = now
         ahead = self.busy_spokes[spoke >> 6] >> (spoke & 63)
-        while not ahead and cycle < now + HORIZON:
+        while not ahead and cycle < now + _SPOKES:
             cycle = (cycle | 63) + 1
             ahead = self.busy_spokes[(cycle & _LAST_SPOKE) >> 6]
         return min(self.later.lowest, cycle + lowest_bit(ahead) if ahead else NEVER)
@@ -40,12 +40,12 @@ class Sleepers:
     def __init__(self, links: Ints) -> None:
         self.soonest: int = NEVER
         self.wheel = Wheel()
-        self.first = ints(HORIZON, -1)  # each spoke's chain of wave numbers
+        self.first = ints(_SPOKES, -1)  # each spoke's chain of wave numbers
         self.links = links
 
     def add(self, number: int, cycle: int, now: int) -> None:
         self.soonest = min(self.soonest, cycle)
-        if cycle - now >= HORIZON:
+        if cycle - now >= _SPOKES:
             self.wheel.later.push(cycle, 0, number)
             return
         spoke = self.wheel.fill(cycle)
@@ -74,12 +74,12 @@ class Agenda:
         self.draining = Sleepers(self.links)
         self.wheel = Wheel()
         self.words: int = (cores + 63) >> 6
-        self.due_cores = masks(HORIZON * self.words)  # [spoke, word]
+        self.due_cores = masks(_SPOKES * self.words)  # [spoke, word]
         self.word = -1  # of the cores that are having their turns
         self.still_due: Mask = 0  # of those 64
 
     def wake_core(self, number: int, cycle: int) -> None:
-        if cycle - self.now >= HORIZON:
+        if cycle - self.now >= _SPOKES:
             self.wheel.later.push(cycle, 0, number)
         else:
             self.due_cores[self.wheel.fill(cycle) * self.words + (number >> 6)] |= bit(number & 63)

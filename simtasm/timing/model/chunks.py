@@ -23,7 +23,7 @@ LINK: Final = 31  # the last cell of a chunk says where the next one begins
 CHUNK_BYTES: Final = 256
 ENDED: Final = -1  # `records.WAVE_ENDED`, where C can use it
 _FIRST_CELLS: Final = 1024
-_TARGET_BITS: Final = 20
+_TARGET_BITS: Final = 20  # signed, with room for any PC below `limits.INSTRUCTIONS`
 
 
 def jump_record(step: int, target: int) -> int:

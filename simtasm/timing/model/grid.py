@@ -52,9 +52,7 @@ class Grid:
 class Group:
     """When it has left its core, the object serves a later group."""
 
-    def __init__(
-        self,
-    ) -> None:
+    def __init__(self) -> None:
         self.grid = 0  # its place among the dispatcher's
         self.core = 0
         self.stay_end = -1  # its cell in the dispatcher's `stays`, if those are kept

@@ -4,7 +4,7 @@ from typing import Final
 
 from simtasm.timing.model.native import NEVER, few_ints
 
-_MOST_SCHEDULERS: Final = 64
+_MOST_SCHEDULERS: Final = 64  # the most that the parameter `schedulers` allows
 _PLACE_BITS: Final = 6
 
 

@@ -31,7 +31,7 @@ class Sprinter:
         self.records: ChunkReader = dispatcher.records
         self.interval: int = max(machine["issue_interval"], 1)
         self.rounds = Rounds(dispatcher)
-        self.sprints = 0
+        self.serial = 0  # marks the groups that have a wave in the sprint at hand
         self.now = 0  # in the sprint at hand
         self.horizon = 0
 
@@ -48,8 +48,8 @@ class Sprinter:
                 wave: Wave = self.waves[scheduler.order[lowest_bit(scheduler.rows[READY])]]
                 grid: Grid = self.dispatcher.grids[wave.grid]
                 issued = self._issue_up_to(core, scheduler, grid, horizon)
-        doubled = min(scheduler.rest + scheduler.rest // 2 + 2, _LONGEST_REST)
-        scheduler.rest = 1 if issued >= _PAYING_SPRINT else doubled
+        longer = min(scheduler.rest + scheduler.rest // 2 + 2, _LONGEST_REST)
+        scheduler.rest = 1 if issued >= _PAYING_SPRINT else longer
         scheduler.next_sprint = core.rota.cycle(scheduler.place) + scheduler.rest
         return issued
 
@@ -72,16 +72,16 @@ class Sprinter:
                     wave: Wave = self.waves[scheduler.order[position]]
                     ends = wave.since + wave.steps_logged - wave.steps  # one in each cycle at best
                     self.groups[wave.group].stay_until(ends)
-        self.sprints += 1
+        self.serial += 1
         for position in range(own.length):
             if own.order[position] >= 0:
-                self.groups[self.waves[own.order[position]].group].held_by = self.sprints
+                self.groups[self.waves[own.order[position]].group].held_by = self.serial
         soonest: int = NEVER
         number = core.first_group
         while number >= 0:
             group: Group = self.groups[number]
             number = group.next_in_chain
-            if group.held_by != self.sprints:  # or else it has a wave in this sprint
+            if group.held_by != self.serial:
                 soonest = min(soonest, group.stays_until)
         return soonest
 
