@@ -15,6 +15,14 @@ export default [
       "no-new-func": "error",
       "no-var": "error",
       "prefer-const": "error",
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector:
+            "AssignmentExpression[left.property.name=/^on/] > ArrowFunctionExpression[body.operator='&&']",
+          message: "A handler that returns false cancels its event. Use `if` in a block.",
+        },
+      ],
       // A program's text may only ever enter a page as text.
       "no-restricted-properties": [
         "error",

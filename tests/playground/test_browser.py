@@ -221,6 +221,18 @@ def test_by_keyboard_alone(browser, native):
         expect(tab.locator(".task").nth(1)).to_contain_text("not yet: 0 of 20")
 
 
+def test_options_are_typed_key_by_key_and_enter_runs(browser, native):
+    with visit(browser, native) as tab:
+        expect(tab.locator("#outcome")).to_contain_text("10 cycles")
+        tab.focus("#options")
+        tab.keyboard.type("--no-timing --set cores=21")
+        tab.keyboard.press("ArrowLeft")
+        tab.keyboard.press("Backspace")
+        assert tab.input_value("#options") == "--no-timing --set cores=1"
+        tab.keyboard.press("Enter")
+        expect(tab.locator("#outcome")).to_contain_text("instructions")
+
+
 def test_a_kernel_is_offered_a_launch_and_stands_beside_its_assembly(browser, native):
     with visit(browser, native + "#example=opencl&file=run_scale.s") as tab:
         expect(tab.locator("#assembly")).to_contain_text("fmul")

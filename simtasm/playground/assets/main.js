@@ -125,7 +125,9 @@ find("machine").onchange = ({ target }) => {
   session.run({ byUser: wasRun && results.project.main === project.main, keepsMoment: false });
 };
 find("options").oninput = ({ target }) => session.configure({ options: target.value });
-find("options").onkeydown = ({ key }) => key === "Enter" && session.run();
+find("options").onkeydown = ({ key }) => {
+  if (key === "Enter") session.run();
+};
 makeMovable(find("divider"));
 wrap(shelf.read("localStorage", "wrap") !== false);
 

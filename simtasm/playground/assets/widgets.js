@@ -26,7 +26,9 @@ export function fillTabs(list, tabs, chosen, onChoose) {
     onChoose(tabs.at((position + step) % tabs.length)[0]);
   };
   list.onpointerdown = () => (list.dataset.byPointer = "yes");
-  list.onkeyup = ({ key }) => key === "Tab" && delete list.dataset.byPointer;
+  list.onkeyup = ({ key }) => {
+    if (key === "Tab") delete list.dataset.byPointer;
+  };
   if (hadFocus) buttons[position]?.focus();
   buttons[position]?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
@@ -61,8 +63,9 @@ export function makeMovable(divider) {
     event.preventDefault();
     divider.setPointerCapture(event.pointerId);
   };
-  divider.onpointermove = ({ pointerId, clientX }) =>
-    divider.hasPointerCapture(pointerId) && moveTo(percentAt(clientX));
+  divider.onpointermove = ({ pointerId, clientX }) => {
+    if (divider.hasPointerCapture(pointerId)) moveTo(percentAt(clientX));
+  };
   divider.onkeydown = (event) => {
     const step = { ArrowLeft: -4, ArrowRight: 4 }[event.key];
     if (!step) return;
