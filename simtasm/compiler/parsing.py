@@ -1,14 +1,14 @@
 """PTX text to a Module."""
 
+from __future__ import annotations
+
 import math
 import re
 import struct
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from lark import Lark, Token, Tree, UnexpectedInput
-
-from simtasm import limits, resources
+from simtasm import limits
 from simtasm.compiler.syntax import (
     Compound,
     Function,
@@ -22,6 +22,10 @@ from simtasm.compiler.syntax import (
     Variable,
 )
 from simtasm.diagnostics import InputError, Span, error
+from simtasm.grammars import generated
+
+if TYPE_CHECKING:
+    from lark import Lark, Token, Tree, UnexpectedInput
 
 _FILE = re.compile(r'^\s*\.file\s+(\d{1,9})\s+"([^"\n]*)"(?:\s+"([^"\n]*)")?', re.MULTILINE)
 _POSITION = re.compile(r"(?:\.loc|inlined_at)\s+(\d{1,9})\s+(\d{1,7})\s+(\d+)")
@@ -38,7 +42,7 @@ def parse(text: str, name: str) -> Module:
     builder = _Builder(text, name)
     try:
         module: Module = builder.transform(_parser().parse(text))
-    except UnexpectedInput as failure:
+    except generated("ptx").UnexpectedInput as failure:
         token = getattr(failure, "token", None)
         found = "its end" if token is not None and token.type == "$END" else "this"
         raise _error(f"PTX cannot have {found} here", text, name, failure) from None
@@ -58,8 +62,7 @@ def _error(message: str, text: str, name: str, at: Token | UnexpectedInput | Non
 
 @cache
 def _parser() -> Lark:
-    grammar = (resources.ISA / "ptx.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic")
+    return cast("Lark", generated("ptx").Lark_StandAlone())
 
 
 def _compound(kind: str) -> Any:
@@ -87,7 +90,9 @@ class _Builder:
 
     def transform(self, tree: Tree[Token]) -> Any:
         """Lark's Transformer does the same, but wraps the method anew for each node."""
-        parts = [self.transform(each) if isinstance(each, Tree) else each for each in tree.children]
+        parts = [
+            self.transform(each) if type(each) is type(tree) else each for each in tree.children
+        ]
         return getattr(self, tree.data)(*parts)
 
     sum, both = _compound("sum"), _compound("both")
@@ -158,7 +163,7 @@ class _Builder:
         return [self.parameter(qualifiers, each) for each in variables]
 
     def local(self, *parts: Any) -> list[Variable]:
-        first = [each for each in parts if isinstance(each, Token)]
+        first = [each for each in parts if isinstance(each, generated("ptx").Token)]
         return self.declaration((*first, *parts[len(first)]), *parts[len(first) + 1 :])
 
     def line(self, token: Token) -> list[Variable]:

@@ -43,6 +43,14 @@ def test_a_second_run_of_source_parses_no_grammar_and_no_toml():
     assert not modules & {"lark", "tomli", "rich"}
 
 
+def test_a_second_run_of_the_compiler_parses_no_grammar(tmp_path):
+    (ptx := tmp_path / "idle.ptx").write_text(".visible .entry idle() { ret; }")
+    imported("compile", str(ptx))
+    modules = imported("compile", str(ptx))
+    assert "simtasm.compiler.parsing" in modules
+    assert "lark" not in modules
+
+
 def test_running_bytecode_into_a_pipe_imports_neither_lark_nor_rich(cli):
     cli("asm", "-", "-o", "scale.sbc", input=SCALE)
     modules = imported("run", "scale.sbc")

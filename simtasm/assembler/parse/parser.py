@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, cast
 
 from simtasm import limits
 from simtasm.assembler.errors.log import Mistake
-from simtasm.assembler.parse.generated import generated
 from simtasm.assembler.parse.scanner import QUOTED
 from simtasm.assembler.parse.syntax import Kind, Node, Statement
+from simtasm.grammars import generated
 
 if TYPE_CHECKING:
     from lark import Lark, Token
@@ -30,10 +30,10 @@ def parse_statement(code: str) -> Statement:
     _check_nesting(code)
     try:
         return cast(Statement, _parser().parse(code))
-    except generated().UnexpectedToken as failure:
+    except generated("grammar").UnexpectedToken as failure:
         at_end = failure.token.type == "$END"
         raise Unparsable(len(code) if at_end else failure.token.start_pos or 0) from None
-    except generated().UnexpectedCharacters as failure:
+    except generated("grammar").UnexpectedCharacters as failure:
         raise Unparsable(failure.pos_in_stream or 0) from None
 
 
@@ -141,4 +141,4 @@ class _Builder:
 
 @cache
 def _parser() -> "Lark":
-    return cast("Lark", generated().Lark_StandAlone(transformer=_Builder()))
+    return cast("Lark", generated("grammar").Lark_StandAlone(transformer=_Builder()))
