@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 import timeit
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,9 +60,14 @@ def output_of(command: list, **environment: str) -> str:
     return done.stdout
 
 
-def measure(commands: list[list], repeats: int = REPEATS) -> list[Cost]:
+def measure(
+    commands: list[list], repeats: int = REPEATS, before_round: Callable[[], None] = lambda: None
+) -> list[Cost]:
     """The quickest run of each whole process. They take turns, since a host's speed drifts."""
-    rounds = [[measure_once(command) for command in commands] for _ in range(repeats)]
+    rounds = []
+    for _ in range(repeats):
+        before_round()
+        rounds.append([measure_once(command) for command in commands])
     return [min(costs) for costs in zip(*rounds, strict=True)]
 
 
@@ -81,7 +87,7 @@ def show(title: str, columns: list[str], rows: list[list[str]]) -> None:
         table.add_column(column, justify="right")
     for row in rows:
         table.add_row(*row)
-    Console(width=110).print(table)
+    Console(width=130).print(table)
 
 
 def against(value: float, target: float | None, at_most: bool = False) -> str:
@@ -155,6 +161,10 @@ def peer(folder: Path) -> None:
 
 
 def compiled(folder: Path) -> None:
+    def edit() -> None:
+        with (folder / "peer.cl").open("a", encoding="utf-8") as kernels:
+            kernels.write("// edited\n")
+
     shutil.copy(WORKLOADS / "peer.cl", folder)
     rows = []
     for case in cases.regular():
@@ -164,12 +174,14 @@ def compiled(folder: Path) -> None:
         text = f'.include "peer.cl"\n{data}\n.launch {case.name}, {case.launch}\n'
         source.write_text(text, encoding="utf-8")
         output_of([*SIMTASM, "asm", source, "-o", bytecode])
-        commands = [our_command(case, folder, [], file) for file in (None, bytecode, source)]
-        by_hand, *others = (cost.seconds for cost in measure(commands, 3))
+        # The first run of the source in each round follows an edit, so it pays for the compiler.
+        files = (None, bytecode, source, source)
+        commands = [our_command(case, folder, [], file) for file in files]
+        by_hand, *others = (cost.seconds for cost in measure(commands, before_round=edit))
         rows.append([case.name, f"{by_hand:.2f} s"])
         for seconds in others:
             rows[-1] += [f"{seconds:.2f} s", against(seconds / by_hand, 1.5, at_most=True)]
-    columns = ["Workload", "By hand", "From bytecode", "Ratio", "From OpenCL", "Ratio"]
+    columns = ["Workload", "By hand", "Bytecode", "Ratio", "Edited", "Ratio", "Unchanged", "Ratio"]
     show("The kernels of peer.cl, compiled", columns, rows)
 
 
